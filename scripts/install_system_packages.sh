@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Usage: install_system_packages.sh build|test
+# Installs the Debian packages that are missing. `build` covers every feature of a plain `cmake -S . -B B`.
+set -euo pipefail
+
+build=(g++ make cmake ninja-build ccache pkg-config python3-venv
+  libhwy-dev libprotozero-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
+test=(libgtest-dev libgmock-dev qemu-user clang-format clang-tidy)
+
+case ${1:-} in
+  build) wanted=("${build[@]}") ;;
+  test) wanted=("${build[@]}" "${test[@]}") ;;
+  *) echo "usage: $0 build|test" >&2 && exit 2 ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+  echo "This system has no apt. Make sure that it has its equivalents of these Debian packages: ${wanted[*]}"
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null || true)
+  grep -qx installed <<<"$status" || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+echo "Installing ${missing[*]}"
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}"

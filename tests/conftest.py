@@ -1,0 +1,76 @@
+"""Fixtures for every pytest folder. `make test` sets the environment variables that they read."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.outside import outside_folder  # noqa: E402
+
+HANG_SECONDS = 600
+
+
+@pytest.fixture(scope="session")
+def build_dir():
+    """The CMake build folder under test: SPORELING_BUILD_DIR, or else the one that `make build` fills."""
+    folder = Path(os.environ.get("SPORELING_BUILD_DIR") or Path(__file__).parents[1] / "build/release").resolve()
+    if not folder.is_dir():
+        pytest.fail(f"{folder} does not exist: run `make build`, or set SPORELING_BUILD_DIR", pytrace=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus_dir():
+    return outside_folder("SPORELING_CORPUS")
+
+
+@pytest.fixture(scope="session")
+def models_dir():
+    return outside_folder("SPORELING_MODELS")
+
+
+@pytest.fixture(scope="session")
+def sporeling(build_dir):
+    """Runs the command line. `env` adds to the environment; `launcher` goes before the program, as an emulator does."""
+
+    def run(*args, env=None, cwd=None, launcher=()):
+        return subprocess.run(
+            [*launcher, str(build_dir / "bin/sporeling"), *map(str, args)],
+            env={**os.environ, **(env or {})},
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=HANG_SECONDS,
+            check=False,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def run_model(sporeling):
+    """Returns a model's outputs from `sporeling run`. Inputs are a list in the model's order, or a dict by name."""
+
+    def run(model_path, inputs, *extra_args, env=None, launcher=()):
+        named = isinstance(inputs, Mapping)
+        labelled = [(f"{name}=", value) for name, value in inputs.items()] if named else [("", x) for x in inputs]
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(temporary)
+            args = ["run", model_path, "-o", folder, *extra_args]
+            for index, (label, value) in enumerate(labelled):
+                path = folder / f"input_{index}.npy"
+                np.save(path, value)
+                args += ["-i", f"{label}{path}"]
+            result = sporeling(*args, env=env, launcher=launcher)
+            assert result.returncode == 0, result.stderr
+            count = len(list(folder.glob("output_*.npy")))
+            return [np.load(folder / f"output_{index}.npy") for index in range(count)]
+
+    return run
