@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(sporeling VERSION 0.1.0 DESCRIPTION "A small, fast runtime for neural networks" LANGUAGES C CXX)
+
+option(SPORELING_TESTS "Build the tests" OFF)
+set(SPORELING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Modules.cmake)
+
+add_subdirectory(src)
+add_subdirectory(cli)
+
+if(SPORELING_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

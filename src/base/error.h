@@ -1,0 +1,47 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "base/text.h"
+
+namespace sporeling {
+
+enum class Fault {
+  kInvalidModel,  ///< The model breaks the rules of its format, or is no model at all.
+  kUnsupported,   ///< The model is valid, but needs something that we lack.
+  kInvalidInput,  ///< An input's count, type, shape or values do not suit the model.
+  kInvalidArgument,
+  kFile,
+  kOutOfMemory,
+};
+
+/// The one exception that the library throws; the API turns it into a Status.
+class Error : public std::runtime_error {
+ public:
+  Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
+
+  Fault fault() const { return fault_; }
+
+ private:
+  Fault fault_;
+};
+
+template <typename... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Fault fault, const Parts&... message) {
+  throw Error(fault, concat(message...));
+}
+
+/// Fails with `kInvalidModel` unless `condition` holds.
+template <typename... Parts>
+void require(bool condition, const Parts&... message) {
+  if (!condition) fail(Fault::kInvalidModel, message...);
+}
+
+/// Fails with `kUnsupported` unless `condition` holds.
+template <typename... Parts>
+void require_support(bool condition, const Parts&... message) {
+  if (!condition) fail(Fault::kUnsupported, message...);
+}
+
+}  // namespace sporeling

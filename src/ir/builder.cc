@@ -1,0 +1,122 @@
+#include "ir/builder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "ir/elements.h"
+#include "ir/ops/probe.h"
+#include "ir/ops/shapes.h"
+
+namespace sporeling {
+namespace {
+
+/// A fold may make a constant of this size from nothing. Past it, the result is computed in each run instead, unless
+/// it is little larger than its operands, as a widened weight is.
+constexpr size_t kFoldedBytes = size_t{4} << 20;
+constexpr size_t kFoldedGrowth = 4;
+
+/// Values that a resize may change are worth computing early only if they could be a shape.
+constexpr size_t kHintBytes = size_t{2} * kMaxRank * sizeof(int64_t);
+
+/// Leaves every stride, offset and sum of sizes far from overflow.
+constexpr int64_t kMaxElements = int64_t{1} << 48;
+
+void check_size(const TensorType& type) {
+  Shape nonzero = type.shape;
+  std::replace(nonzero.begin(), nonzero.end(), int64_t{0}, int64_t{1});
+  require(std::all_of(nonzero.begin(), nonzero.end(), [](int64_t extent) { return extent >= kDynamic; }), "the shape ",
+          type.shape, " has a negative extent");
+  require_support(element_count(nonzero) <= kMaxElements, "a ", type, " tensor is past the limit of 2^48 elements");
+}
+
+}  // namespace
+
+ValueId Builder::input(std::string name, const TensorType& type) {
+  check_size(type);
+  const ValueId value = push({.type = type});
+  graph_.inputs.push_back({std::move(name), value});
+  return value;
+}
+
+void Builder::output(std::string name, ValueId value) { graph_.outputs.push_back({std::move(name), value}); }
+
+ValueId Builder::constant(std::shared_ptr<Constant> value) {
+  const TensorType type = value->type();
+  check_size(type);
+  return push({.type = type, .stage = Stage::kConstant, .value = std::move(value)});
+}
+
+ValueId Builder::scalar(DType dtype, double value) {
+  const Tensor tensor({dtype, {}});
+  store(tensor, 0, value);
+  return constant(tensor);
+}
+
+ValueId Builder::integers(std::span<const int64_t> values) {
+  return constant(Tensor::copy_of({DType::kI64, {static_cast<int64_t>(values.size())}}, values.data()));
+}
+
+ValueId Builder::add(Op op, std::vector<ValueId> operands) {
+  Node node{.op = std::move(op), .operands = std::move(operands)};
+  for (size_t i = 0; i < node.operands.size(); ++i) {
+    require_support(!node.op.decides_shape(i) || graph_[node.operands[i]].stage != Stage::kData,
+                    "its result's shape depends on the values of an input");
+  }
+  node.type = node.op.infer(describe_operands(graph_, node.operands));
+  check_size(node.type);
+  require_support(sizes_ == Sizes::kDeclared || is_static(node.type.shape), "its result's shape cannot be determined");
+
+  node.stage = stage_of(node);
+  if (should_evaluate(node)) node.value = std::make_shared<Constant>(evaluate(node));
+  if (node.stage == Stage::kConstant) {
+    if (node.value) return constant(std::move(node.value));
+    node.stage = Stage::kShape;
+  }
+  return push(std::move(node));
+}
+
+Graph Builder::finish(std::shared_ptr<const std::vector<Origin>> origins) && {
+  graph_.origins = origins ? std::move(origins) : std::make_shared<const std::vector<Origin>>();
+  return std::move(graph_);
+}
+
+ValueId Builder::push(Node node) {
+  node.origin = origin_;
+  graph_.nodes.push_back(std::move(node));
+  return static_cast<ValueId>(graph_.nodes.size() - 1);
+}
+
+Stage Builder::stage_of(const Node& node) const {
+  if (node.op.as<Probe>() != nullptr) return Stage::kData;
+  Stage stage = Stage::kConstant;
+  for (ValueId operand : node.operands) stage = std::max(stage, graph_[operand].stage);
+  if (node.op.as<ShapeOf>() == nullptr) return stage;
+  return sizes_ == Sizes::kFinal ? Stage::kConstant : std::min(stage, Stage::kShape);
+}
+
+bool Builder::should_evaluate(const Node& node) const {
+  if (node.stage == Stage::kData || !is_static(node.type.shape)) return false;
+  if (node.op.as<ShapeOf>() != nullptr) return is_static(graph_[node.operands[0]].type.shape);
+  size_t operand_bytes = 0;
+  for (ValueId operand : node.operands) {
+    if (!graph_[operand].value) return false;
+    operand_bytes += byte_size(graph_[operand].type);
+  }
+  const size_t limit = node.stage == Stage::kShape ? kHintBytes : std::max(kFoldedBytes, kFoldedGrowth * operand_bytes);
+  return byte_size(node.type) <= limit;
+}
+
+Tensor Builder::evaluate(const Node& node) const {
+  const bool reads_elements = node.op.as<ShapeOf>() == nullptr;
+  std::vector<Tensor> operands;
+  for (ValueId operand : node.operands) {
+    const Node& source = graph_[operand];
+    operands.push_back(reads_elements ? source.value->tensor() : Tensor::borrow(source.type, nullptr));
+  }
+  Tensor result(node.type);
+  node.op.evaluate(operands, result);
+  return result;
+}
+
+}  // namespace sporeling

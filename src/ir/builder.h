@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace sporeling {
+
+/// The only way to make a Graph. Checks each node by its shape rule as it is added, and folds constants.
+class Builder {
+ public:
+  enum class Sizes {
+    kDeclared,  ///< The inputs may be resized later, so shape arithmetic stays in the graph.
+    kFinal,     ///< Shape arithmetic is folded too.
+  };
+
+  explicit Builder(Sizes sizes = Sizes::kDeclared) : sizes_(sizes) {}
+
+  ValueId input(std::string name, const TensorType& type);
+  void output(std::string name, ValueId value);
+  void effect(ValueId value) { graph_.effects.push_back(value); }
+
+  ValueId constant(std::shared_ptr<Constant> value);
+  ValueId constant(const Tensor& tensor) { return constant(std::make_shared<Constant>(tensor)); }
+  /// A constant with no axes.
+  ValueId scalar(DType dtype, double value);
+  /// An int64 constant with one axis.
+  ValueId integers(std::span<const int64_t> values);
+
+  /// Fails, and adds nothing, if the operands do not suit `op`.
+  ValueId add(Op op, std::vector<ValueId> operands);
+
+  /// The nodes added from now on belong to `origin`.
+  void set_origin(OriginId origin) { origin_ = origin; }
+
+  /// The reference lasts until the next node is added.
+  const Node& operator[](ValueId value) const { return graph_[value]; }
+  TensorType type(ValueId value) const { return graph_[value].type; }
+  DType dtype(ValueId value) const { return graph_[value].type.dtype; }
+  int rank(ValueId value) const { return graph_[value].type.shape.rank(); }
+  const Graph& graph() const { return graph_; }
+
+  Graph finish(std::shared_ptr<const std::vector<Origin>> origins = nullptr) &&;
+
+ private:
+  ValueId push(Node node);
+  Stage stage_of(const Node& node) const;
+  bool should_evaluate(const Node& node) const;
+  Tensor evaluate(const Node& node) const;
+
+  Graph graph_;
+  Sizes sizes_;
+  OriginId origin_ = kNoOrigin;
+};
+
+}  // namespace sporeling

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ir/op.h"
+
+// Primitives that move elements to places given by int32 or int64 indices. Negative ones count from the end.
+
+namespace sporeling {
+
+/// `index` as a position within `extent`. Fails with `kInvalidInput` if it lies outside.
+int64_t checked_index(int64_t index, int64_t extent);
+
+/// (x, indices): x with `axis` replaced by the axes of the indices.
+struct Gather {
+  static constexpr std::string_view kName = "Gather";
+  int axis = 0;
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
+/// (x, indices of x's rank): each element comes from its own place in x, but for `axis`, where the index says.
+struct GatherElements {
+  static constexpr std::string_view kName = "GatherElements";
+  int axis = 0;
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
+}  // namespace sporeling

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ir/op.h"
+#include "ir/ops/window.h"
+
+// Primitives that slide a window over float tensors [batch, channels, spatial...]. That is the order of the axes, not
+// of memory: the runtime lays channels last by choosing strides.
+
+namespace sporeling {
+
+/// (x, weights [output channels, input channels / groups, window...]). Padding reads as zero.
+struct Conv {
+  static constexpr std::string_view kName = "Conv";
+  Window window;
+  int64_t groups = 1;
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+  double flops(Operands operands, const Shape& result) const;
+};
+
+/// (x). kMax also takes integers. A window that lies wholly in the padding gives the lowest finite value for kMax, and
+/// zero for the means.
+struct Pool {
+  static constexpr std::string_view kName = "Pool";
+  enum class Kind {
+    kMax,             ///< NaN if any element is.
+    kMean,            ///< Over the taps inside the input.
+    kMeanWithPadding  ///< Over the taps inside the input or its padding.
+  };
+  Kind kind = Kind::kMax;
+  Window window;
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
+}  // namespace sporeling

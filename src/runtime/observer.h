@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "base/tensor.h"
+#include "ir/graph.h"
+
+namespace sporeling {
+
+/// A node of the model's file, about to run or just run. The tensors match the origin's ports, are dense in the file's
+/// own layout, and last only for the call.
+struct Observation {
+  const Origin& origin;
+  bool has_run;
+  std::span<const Tensor> inputs;
+  std::span<const Tensor> outputs;  ///< Before the node has run these have their types, but no elements.
+};
+
+/// Called before and after each node of the file that is not folded into a constant, on the caller's thread.
+using Observer = std::function<void(const Observation&)>;
+
+}  // namespace sporeling

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+sporeling_test(base sporeling_base)
+sporeling_test(kernels sporeling_kernels)
+sporeling_test(ir sporeling_ir)
+sporeling_test(passes sporeling_passes)
+sporeling_test(formats sporeling_formats)
+sporeling_test(runtime sporeling_runtime)
+add_subdirectory(api)
