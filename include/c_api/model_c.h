@@ -1,0 +1,61 @@
+#pragma once
+
+/* The C form of include/api/model.h, which explains what each call does. After a failure, SporelingLastError in
+ * include/sporeling/last_error.h names the cause. */
+
+#include "include/c_api/context_c.h"
+#include "include/c_api/status_c.h"
+#include "include/c_api/tensor_c.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MS_MAX_SHAPE_NUM 32
+
+typedef void* MSModelHandle;
+
+typedef struct MSTensorHandleArray {
+  size_t handle_num;
+  MSTensorHandle* handle_list;
+} MSTensorHandleArray;
+
+typedef struct MSShapeInfo {
+  size_t shape_num;
+  int64_t shape[MS_MAX_SHAPE_NUM];
+} MSShapeInfo;
+
+typedef struct MSCallBackParamC {
+  char* node_name;
+  char* node_type;
+} MSCallBackParamC;
+
+/** Its arguments last only for the call. The run goes on whatever it returns. */
+typedef bool (*MSKernelCallBackC)(MSTensorHandleArray inputs, MSTensorHandleArray outputs, MSCallBackParamC node);
+
+MS_API MSModelHandle MSModelCreate(void);
+/** Destroys the model, with its tensors and the context that it took, and sets the handle to null. */
+MS_API void MSModelDestroy(MSModelHandle* model);
+
+/** The model takes the context, even if building then fails. While it lives, other models may take that context too. */
+MS_API MSStatus MSModelBuild(MSModelHandle model, const void* model_data, size_t data_size, MSModelType model_type,
+                             MSContextHandle model_context);
+MS_API MSStatus MSModelBuildFromFile(MSModelHandle model, const char* model_path, MSModelType model_type,
+                                     MSContextHandle model_context);
+
+MS_API MSStatus MSModelResize(MSModelHandle model, MSTensorHandleArray inputs, MSShapeInfo* shape_infos,
+                              size_t shape_info_num);
+/** Sets `*outputs`, which need not be initialised, to what `MSModelGetOutputs` gives. The callbacks may be null. */
+MS_API MSStatus MSModelPredict(MSModelHandle model, MSTensorHandleArray inputs, MSTensorHandleArray* outputs,
+                               MSKernelCallBackC before, MSKernelCallBackC after);
+
+/** The arrays and their handles belong to the model, and stay the same for as long as it lives. */
+MS_API MSTensorHandleArray MSModelGetInputs(MSModelHandle model);
+MS_API MSTensorHandleArray MSModelGetOutputs(MSModelHandle model);
+/** Null if the file has no such name. */
+MS_API MSTensorHandle MSModelGetInputByTensorName(MSModelHandle model, const char* tensor_name);
+MS_API MSTensorHandle MSModelGetOutputByTensorName(MSModelHandle model, const char* tensor_name);
+
+#ifdef __cplusplus
+}
+#endif
