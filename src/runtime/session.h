@@ -23,7 +23,7 @@ struct SessionOptions {
   std::function<std::shared_ptr<std::byte>(size_t)> allocate;
 };
 
-struct StepProfile {
+struct StepTime {
   std::string kernel;  ///< What ran, and at what size.
   std::string node;    ///< The name of the file's node that it came from.
   double flops = 0;
@@ -55,12 +55,12 @@ class Session {
   /// Runs node by node, which is slower, since nothing is fused across the file's nodes.
   void observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer);
   /// Runs once, and times each step.
-  std::vector<StepProfile> profile(std::span<const void* const> inputs, std::span<void* const> outputs);
+  std::vector<StepTime> profile(std::span<const void* const> inputs, std::span<void* const> outputs);
 
  private:
   void reserve(const Plan& plan);
   void execute(const Plan& plan, std::span<const void* const> inputs, std::span<void* const> outputs,
-               const Observer* observer, std::span<StepProfile> profile);
+               const Observer* observer, std::span<StepTime> profile);
 
   std::shared_ptr<const Program> program_;
   SessionOptions options_;

@@ -1,0 +1,88 @@
+# The everyday commands. Each one installs what it needs; CMake does the building. See `make help`.
+
+SPORELING_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sporeling
+export SPORELING_CACHE
+
+RELEASE := build/release
+SANITIZE := build/sanitize
+SANITIZE_THREADS := build/sanitize-threads
+SET := suite
+
+TOOLS := "$(SPORELING_CACHE)/venv/bin"
+MODELS := $(SPORELING_CACHE)/models
+MINILM := $(MODELS)/pretrained/all-MiniLM-L6-v2
+CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release --log-level=WARNING
+CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
+
+C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include src tests) -name '*.h' -o -name '*.c' -o -name '*.cc'))
+TYPED_PYTHON := bench examples scripts
+
+.DEFAULT_GOAL := build
+.NOTPARALLEL:
+.PHONY: build demo test bench lint format sanitize check-all help
+.PHONY: build-packages test-packages demo-tools tools minilm configure-tests
+
+build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
+	$(CONFIGURE) -B $(RELEASE)
+	cmake --build $(RELEASE)
+
+demo: build minilm ## Rank sentences by meaning with a pretrained model; QUERY='...' asks your own question
+	@$(TOOLS)/python examples/demo/rank_sentences.py --sporeling $(RELEASE)/bin/sporeling --model "$(MINILM)" \
+	  $(if $(value QUERY),--query="$$QUERY")
+
+test: configure-tests tools minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
+	cmake --build $(RELEASE)
+	$(CTEST) --test-dir $(RELEASE)
+	scripts/export_models.sh suite held-out pretrained
+	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests
+
+bench: build tools ## Race ONNX Runtime and OpenVINO; SET=held-out picks the other models, ARGS=--help lists options
+	scripts/export_models.sh $(SET)
+	@SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m bench --set $(SET) $(ARGS)
+
+lint: configure-tests tools ## Check with clang-format, ruff, mypy and clang-tidy
+	@clang-format --dry-run --Werror $(C_FAMILY)
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/ruff check
+	$(TOOLS)/mypy $(TYPED_PYTHON)
+	@$(TOOLS)/python scripts/tidy.py --build $(RELEASE) --stamps "$(SPORELING_CACHE)/tidy" $(filter-out %.h,$(C_FAMILY))
+
+format: test-packages tools ## Format all C, C++ and Python in place
+	@clang-format -i $(C_FAMILY)
+	$(TOOLS)/ruff check --select I --fix
+	$(TOOLS)/ruff format
+
+# A sanitizer's own exit status is 1, which a test of a bad file would take for a clean refusal.
+sanitize: export ASAN_OPTIONS := exitcode=99
+sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+sanitize: test-packages tools ## Test under ASan with UBSan, and the thread pool under TSan
+	$(CONFIGURE) -B $(SANITIZE) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=address,undefined
+	cmake --build $(SANITIZE)
+	$(CTEST) --test-dir $(SANITIZE)
+	SPORELING_BUILD_DIR=$(SANITIZE) $(TOOLS)/pytest tests/cli tests/formats
+	$(CONFIGURE) -B $(SANITIZE_THREADS) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=thread
+	cmake --build $(SANITIZE_THREADS) --target base_test
+	$(SANITIZE_THREADS)/bin/base_test --gtest_brief=1
+
+check-all: test lint sanitize ## Everything that CI runs
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+build-packages:
+	@scripts/install_system_packages.sh build
+
+test-packages:
+	@scripts/install_system_packages.sh test
+
+demo-tools: build-packages
+	@scripts/install_python_tools.sh demo
+
+tools: demo-tools
+	@scripts/install_python_tools.sh tools
+
+minilm: demo-tools
+	@$(TOOLS)/python scripts/fetch_minilm.py "$(MINILM)"
+
+configure-tests: test-packages
+	$(CONFIGURE) -B $(RELEASE) -DSPORELING_TESTS=ON

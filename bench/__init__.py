@@ -1,0 +1,1 @@
+"""Races Sporeling against other runtimes. `make bench` runs it."""

@@ -1,0 +1,34 @@
+"""One module an engine. Importing it loads the engine's library, and it defines `version()` and `Session`."""
+
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+OURS = "sporeling"
+ORACLE = "onnxruntime"
+TITLES = {OURS: "Sporeling", ORACLE: "ONNX Runtime", "openvino": "OpenVINO"}
+
+
+class Session(Protocol):
+    """A model that is ready to run, in fp32, on the inputs that it was opened with."""
+
+    def run(self) -> None:
+        """The call that is timed. It copies no input and no output."""
+
+    def outputs(self) -> list[Array]:
+        """The last run's outputs, in the model's order."""
+
+
+class Engine(Protocol):
+    version: Callable[[], str]
+    Session: Callable[[Path, list[Array], int], Session]
+    """Takes the ONNX file, its inputs in order, and the number of threads."""
+
+
+def load(name: str) -> Engine:
+    return cast(Engine, importlib.import_module(f"{__name__}.{name}"))

@@ -1,0 +1,30 @@
+"""ONNX Runtime's CPU provider, with all its graph optimisations."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from bench.engines import Array
+
+
+def version() -> str:
+    return str(onnxruntime.__version__)
+
+
+class Session:
+    def __init__(self, model: Path, inputs: list[Array], threads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._binding = self._session.io_binding()
+        self._inputs = inputs  # The binding borrows their memory.
+        for port, value in zip(self._session.get_inputs(), inputs, strict=True):
+            self._binding.bind_cpu_input(port.name, value)
+        for port in self._session.get_outputs():
+            self._binding.bind_output(port.name)
+
+    def run(self) -> None:
+        self._session.run_with_iobinding(self._binding)
+
+    def outputs(self) -> list[Array]:
+        return list(self._binding.copy_outputs_to_cpu())

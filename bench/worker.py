@@ -1,0 +1,77 @@
+"""What runs in an engine's own process. The process holds one session, so it is kept in this module."""
+
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from bench import engines
+
+WARM_UP_RUNS = 2
+SETTLE_LIMIT_SECONDS = 5.0
+SETTLE_STEP_SECONDS = 0.01
+
+_session: engines.Session
+
+
+@dataclass(frozen=True)
+class Start:
+    first_result_ms: float
+    peak_memory_mib: float
+
+
+def _peak_resident_mib() -> float:
+    (kib,) = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return int(kib) / 1024
+
+
+def _settle() -> None:
+    """Waits until no thread of this process still spins, so that the next engine has the cores to itself."""
+    deadline = time.monotonic() + SETTLE_LIMIT_SECONDS
+    while time.monotonic() < deadline:
+        used = time.process_time()
+        time.sleep(SETTLE_STEP_SECONDS)
+        if time.process_time() - used < SETTLE_STEP_SECONDS / 10:
+            return
+    raise RuntimeError("the engine's threads never go idle, which would slow the others")
+
+
+def version(engine: str) -> str:
+    return engines.load(engine).version()
+
+
+def start(engine: str, model: Path, threads: int) -> Start:
+    """Loads the engine's library, opens the model on the input saved beside it, and warms it up."""
+    global _session
+    inputs = [np.load(model.with_suffix(".npy"))]
+    baseline = _peak_resident_mib()
+    library = engines.load(engine)
+    opened = time.perf_counter()
+    _session = library.Session(model, inputs, threads)
+    _session.run()
+    first_result = time.perf_counter() - opened
+    for _ in range(WARM_UP_RUNS):
+        _session.run()
+    _settle()
+    return Start(first_result * 1e3, _peak_resident_mib() - baseline)
+
+
+def take_turn(seconds: float) -> list[float]:
+    """Times runs, in milliseconds, for about `seconds`. An untimed one first wakes the threads and fills the caches."""
+    _session.run()
+    times: list[float] = []
+    now = time.perf_counter()
+    deadline = now + seconds
+    while not times or now < deadline:
+        before = time.perf_counter()
+        _session.run()
+        now = time.perf_counter()
+        times.append((now - before) * 1e3)
+    _settle()
+    return times
+
+
+def outputs() -> list[engines.Array]:
+    return _session.outputs()

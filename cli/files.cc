@@ -1,0 +1,50 @@
+#include "files.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "text.h"
+
+namespace sporeling::cli {
+
+InputFile::InputFile(const std::string& path) : file_(std::fopen(path.c_str(), "rb")) {
+  struct stat status {};
+  if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail("{}", std::strerror(errno));
+  if (S_ISREG(status.st_mode)) remaining_ = status.st_size;
+}
+
+std::string InputFile::read(size_t limit) {
+  constexpr size_t kChunk = size_t{1} << 20;
+  std::string bytes;
+  bytes.reserve(std::min<uint64_t>(limit, remaining_.value_or(0)));
+  while (bytes.size() < limit && !std::feof(file_.get())) {
+    const size_t start = bytes.size();
+    bytes.resize(start + std::min(kChunk, limit - start));
+    bytes.resize(start + std::fread(&bytes[start], 1, bytes.size() - start, file_.get()));
+    if (std::ferror(file_.get())) fail("{}", std::strerror(errno));
+  }
+  if (remaining_) *remaining_ -= std::min<uint64_t>(*remaining_, bytes.size());
+  return bytes;
+}
+
+void replace_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+  const std::string temporary = text("{}.{:08x}.tmp", path, std::random_device()());
+  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(temporary.c_str(), "wbx"));
+  const bool created = file != nullptr;
+  const auto write = [&](std::string_view part) {
+    return part.empty() || std::fwrite(part.data(), 1, part.size(), file.get()) == part.size();
+  };
+  if (created && std::all_of(parts.begin(), parts.end(), write) && std::fclose(file.release()) == 0 &&
+      std::rename(temporary.c_str(), path.c_str()) == 0) {
+    return;
+  }
+  const int cause = errno;
+  if (created) std::remove(temporary.c_str());
+  fail("cannot write {}: {}", quote(path), std::strerror(cause));
+}
+
+}  // namespace sporeling::cli

@@ -1,0 +1,45 @@
+#include "loaded_model.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "include/api/context.h"
+#include "text.h"
+
+namespace sporeling::cli {
+
+std::vector<Port> ports_of(const std::vector<mindspore::MSTensor>& tensors) {
+  std::vector<Port> ports;
+  ports.reserve(tensors.size());
+  for (const mindspore::MSTensor& tensor : tensors) ports.push_back({tensor.Name(), tensor.DataType(), tensor.Shape()});
+  return ports;
+}
+
+std::span<char> writable_bytes(mindspore::MSTensor& tensor) {
+  const size_t size = tensor.DataSize();
+  auto* data = static_cast<char*>(tensor.MutableData());
+  if (data == nullptr && size > 0) fail("out of memory: {} takes {}", quote(tensor.Name()), byte_size(size));
+  return {data, size};
+}
+
+void check(const mindspore::Status& status) {
+  if (status.IsError()) fail("{}", status.GetErrDescription());
+}
+
+LoadedModel::LoadedModel(const std::string& path, int threads) {
+  const auto context = std::make_shared<mindspore::Context>();
+  context->SetThreadNum(threads);
+  context->MutableDeviceInfo().push_back(std::make_shared<mindspore::CPUDeviceInfo>());
+  check(model_.Build(path, mindspore::kUnknownType, context));
+  threads_ = context->GetThreadNum();
+  declared_inputs_ = ports_of(model_.GetInputs());
+}
+
+void LoadedModel::resize(const std::vector<Shape>& shapes) {
+  const auto is_open = [](const Port& input) { return is_dynamic(input.shape); };
+  if (std::any_of(declared_inputs_.begin(), declared_inputs_.end(), is_open)) {
+    check(model_.Resize(model_.GetInputs(), shapes));
+  }
+}
+
+}  // namespace sporeling::cli

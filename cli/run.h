@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sporeling::cli {
+
+struct RunOptions {
+  std::string model;
+  std::vector<std::string> inputs;  ///< Each is [NAME=]FILE.
+  std::string output_folder = ".";
+  int threads = 0;
+};
+
+/// Runs the model once, saves its outputs and prints their first values.
+void run(const RunOptions& options);
+
+}  // namespace sporeling::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "include/api/data_type.h"
+
+namespace sporeling::cli {
+
+struct ElementType {
+  /// Each value is the kind's letter in a .npy header; bfloat16 has none.
+  enum Kind : char { kBool = 'b', kSigned = 'i', kUnsigned = 'u', kFloat = 'f', kBFloat = 0 };
+
+  mindspore::DataType id;
+  std::string_view name;  ///< As NumPy spells it.
+  Kind kind;
+  size_t size;
+};
+
+std::span<const ElementType> element_types();
+/// Fails for a type that is not a number or a bool.
+const ElementType& element_type(mindspore::DataType id);
+
+/// An extent that the model leaves dynamic is negative.
+using Shape = std::vector<int64_t>;
+
+bool is_dynamic(const Shape& shape);
+/// "[1, 3, ?, ?]".
+std::string shape_text(const Shape& shape);
+/// "float32 [1, 3, ?, ?]".
+std::string type_text(mindspore::DataType id, const Shape& shape);
+
+}  // namespace sporeling::cli

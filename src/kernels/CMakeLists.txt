@@ -1,0 +1,1 @@
+add_library(sporeling_kernels INTERFACE)
