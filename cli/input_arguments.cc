@@ -87,6 +87,38 @@ std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std
   return paths;
 }
 
+std::vector<std::optional<Shape>> match_shapes(const std::vector<Port>& inputs,
+                                               const std::vector<ShapeArgument>& arguments) {
+  std::vector<std::optional<Shape>> given(inputs.size());
+  std::vector<Shape> unnamed;
+  for (const ShapeArgument& argument : arguments) {
+    if (!argument.name) {
+      unnamed.push_back(argument.shape);
+    } else if (const auto index = find_input(inputs, *argument.name)) {
+      assign_once(given[*index], argument.shape, inputs[*index]);
+    } else {
+      fail("--shape names {}, which is not an input; {}", quote(*argument.name), describe(inputs));
+    }
+  }
+  if (!unnamed.empty()) {
+    std::vector<size_t> left = unassigned(given);
+    if (left.size() != unnamed.size()) std::erase_if(left, [&](size_t i) { return !is_dynamic(inputs[i].shape); });
+    if (left.empty() || (unnamed.size() != left.size() && unnamed.size() != 1)) {
+      fail("cannot match {} to inputs by position, so use --shape NAME=D0,D1,...; {}", counted(unnamed.size(), "shape"),
+           describe(inputs));
+    }
+    for (size_t k = 0; k < left.size(); ++k) given[left[k]] = unnamed[k % unnamed.size()];
+  }
+  return given;
+}
+
+/// "--shape image=1,3,?,?".
+std::string shape_option(const Port& input) {
+  std::string extents = shape_text(input.shape);
+  std::erase_if(extents, [](char c) { return c == '[' || c == ']' || c == ' '; });
+  return text("--shape {}={}", printable(input.name), extents);
+}
+
 }  // namespace
 
 void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments) {
@@ -127,46 +159,19 @@ std::optional<ShapeArgument> parse_shape_argument(std::string_view argument) {
   }
 }
 
-InputShapes choose_shapes(const std::vector<Port>& inputs, const std::vector<ShapeArgument>& arguments) {
-  std::vector<std::optional<Shape>> given(inputs.size());
-  std::vector<Shape> unnamed;
-  for (const ShapeArgument& argument : arguments) {
-    if (!argument.name) {
-      unnamed.push_back(argument.shape);
-    } else if (const auto index = find_input(inputs, *argument.name)) {
-      assign_once(given[*index], argument.shape, inputs[*index]);
-    } else {
-      fail("--shape names {}, which is not an input; {}", quote(*argument.name), describe(inputs));
-    }
-  }
-  if (!unnamed.empty()) {
-    std::vector<size_t> left = unassigned(given);
-    if (left.size() != unnamed.size()) std::erase_if(left, [&](size_t i) { return !is_dynamic(inputs[i].shape); });
-    if (left.empty() || (unnamed.size() != left.size() && unnamed.size() != 1)) {
-      fail("cannot match {} to inputs by position, so use --shape NAME=D0,D1,...; {}", counted(unnamed.size(), "shape"),
-           describe(inputs));
-    }
-    for (size_t k = 0; k < left.size(); ++k) given[left[k]] = unnamed[k % unnamed.size()];
-  }
-
-  InputShapes result;
+void size_inputs(LoadedModel& model, const std::vector<ShapeArgument>& arguments) {
+  const std::vector<Port>& inputs = model.declared_inputs();
+  const std::vector<std::optional<Shape>> given = match_shapes(inputs, arguments);
+  std::vector<Shape> shapes;
+  std::vector<std::string> missing;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    Shape& shape = result.shapes.emplace_back(given[i].value_or(inputs[i].shape));
-    result.assumed |= is_dynamic(shape);
+    Shape& shape = shapes.emplace_back(given[i].value_or(inputs[i].shape));
+    if (is_dynamic(shape)) missing.push_back(shape_option(inputs[i]));
     for (int64_t& extent : shape) extent = extent < 0 ? 1 : extent;
     require_fit(inputs[i], inputs[i].type, shape, "its --shape");
   }
-  return result;
-}
-
-std::string shape_advice(const std::vector<Port>& inputs) {
-  std::vector<std::string> options;
-  for (const Port& input : inputs) {
-    std::string extents = shape_text(input.shape);
-    std::erase_if(extents, [](char c) { return c == '[' || c == ']' || c == ' '; });
-    if (is_dynamic(input.shape)) options.push_back(text("--shape {}={}", printable(input.name), extents));
-  }
-  return text("Give each ? a size in: {}", join(options, " "));
+  if (!missing.empty()) print_message(text("taking 1 for each ? in: {}", join(missing, " ")));
+  model.resize(shapes);
 }
 
 }  // namespace sporeling::cli

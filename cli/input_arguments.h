@@ -23,15 +23,8 @@ struct ShapeArgument {
 /// Reads [NAME=]D0,D1,... or [NAME=]D0xD1x..., and returns nothing for any other text.
 std::optional<ShapeArgument> parse_shape_argument(std::string_view argument);
 
-struct InputShapes {
-  std::vector<Shape> shapes;  ///< A static one for each input.
-  bool assumed = false;       ///< Whether some dynamic extent had no argument, and was taken as 1.
-};
-
-/// Unnamed shapes may skip the static inputs, and a single one serves all the dynamic inputs that are left.
-InputShapes choose_shapes(const std::vector<Port>& inputs, const std::vector<ShapeArgument>& arguments);
-
-/// Tells the user how to size the dynamic inputs: "--shape image=1,3,?,?".
-std::string shape_advice(const std::vector<Port>& inputs);
+/// Resizes the model's inputs. Unnamed shapes may skip the static inputs, and a single one serves all the dynamic
+/// inputs that are left. A dynamic extent with no argument becomes 1, with a note on standard error.
+void size_inputs(LoadedModel& model, const std::vector<ShapeArgument>& arguments);
 
 }  // namespace sporeling::cli

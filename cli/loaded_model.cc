@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "include/api/context.h"
+#include "stopwatch.h"
+#include "table.h"
 #include "text.h"
 
 namespace sporeling::cli {
@@ -13,6 +15,15 @@ std::vector<Port> ports_of(const std::vector<mindspore::MSTensor>& tensors) {
   ports.reserve(tensors.size());
   for (const mindspore::MSTensor& tensor : tensors) ports.push_back({tensor.Name(), tensor.DataType(), tensor.Shape()});
   return ports;
+}
+
+std::string port_table(const std::vector<Port>& ports) {
+  std::vector<Row> rows;
+  rows.reserve(ports.size());
+  for (const Port& port : ports) {
+    rows.push_back({port.name, std::string(element_type(port.type).name), shape_text(port.shape)});
+  }
+  return table(std::move(rows), "<<<", "  ");
 }
 
 std::span<char> writable_bytes(mindspore::MSTensor& tensor) {
@@ -30,7 +41,9 @@ LoadedModel::LoadedModel(const std::string& path, int threads) {
   const auto context = std::make_shared<mindspore::Context>();
   context->SetThreadNum(threads);
   context->MutableDeviceInfo().push_back(std::make_shared<mindspore::CPUDeviceInfo>());
+  const Stopwatch stopwatch;
   check(model_.Build(path, mindspore::kUnknownType, context));
+  load_seconds_ = stopwatch.seconds();
   threads_ = context->GetThreadNum();
   declared_inputs_ = ports_of(model_.GetInputs());
 }
@@ -38,7 +51,9 @@ LoadedModel::LoadedModel(const std::string& path, int threads) {
 void LoadedModel::resize(const std::vector<Shape>& shapes) {
   const auto is_open = [](const Port& input) { return is_dynamic(input.shape); };
   if (std::any_of(declared_inputs_.begin(), declared_inputs_.end(), is_open)) {
+    const Stopwatch stopwatch;
     check(model_.Resize(model_.GetInputs(), shapes));
+    load_seconds_ += stopwatch.seconds();
   }
 }
 

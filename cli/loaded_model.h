@@ -18,6 +18,9 @@ struct Port {
 
 std::vector<Port> ports_of(const std::vector<mindspore::MSTensor>& tensors);
 
+/// A row for each: name, type and shape.
+std::string port_table(const std::vector<Port>& ports);
+
 /// Allocates the tensor's memory if it has none yet.
 std::span<char> writable_bytes(mindspore::MSTensor& tensor);
 
@@ -32,6 +35,8 @@ class LoadedModel {
 
   mindspore::Model& api() { return model_; }
   int threads() const { return threads_; }
+  /// The time that the library took to build and resize it.
+  double load_seconds() const { return load_seconds_; }
   /// As the file declares them, whatever sizes they have since been given.
   const std::vector<Port>& declared_inputs() const { return declared_inputs_; }
 
@@ -41,6 +46,7 @@ class LoadedModel {
  private:
   mindspore::Model model_;
   int threads_ = 0;
+  double load_seconds_ = 0;
   std::vector<Port> declared_inputs_;
 };
 

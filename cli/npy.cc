@@ -95,6 +95,9 @@ Array read_npy(const std::string& path) {
     const NpyHeader header = read_header(file);
     std::string bytes = read_data(file, header);
     if (header.big_endian) swap_byte_order(bytes, header.type.size);
+    if (header.type.kind == ElementType::kBool) {
+      for (char& byte : bytes) byte = static_cast<char>(byte != 0);  // NumPy saves a view of other bytes as it is.
+    }
     if (header.fortran_order) bytes = to_row_major(bytes, header.shape, header.type.size);
     return {header.type.id, header.shape, std::move(bytes)};
   } catch (const std::runtime_error& error) {

@@ -35,7 +35,8 @@ std::string value_text(const ElementType& type, const char* element) {
   const size_t unused_bits = 64 - 8 * type.size;
   if (type.kind == ElementType::kBool) return bits != 0 ? "true" : "false";
   if (type.kind == ElementType::kUnsigned) return std::to_string(bits);
-  if (type.kind == ElementType::kSigned) return std::to_string(static_cast<int64_t>(bits << unused_bits) >> unused_bits);
+  if (type.kind == ElementType::kSigned)
+    return std::to_string(static_cast<int64_t>(bits << unused_bits) >> unused_bits);
   if (type.size == 2) return text("{:.6g}", from_float16(bits));
   return text("{:.6g}", type.size == 4 ? load<float>(element) : load<double>(element));
 }

@@ -27,8 +27,6 @@ std::string format_list(fmt::string_view pattern, fmt::format_args values) { ret
 
 std::string printable(std::string_view name) { return escape_except(name, "\"\\"); }
 
-std::string printable_lines(std::string_view message) { return escape_except(message, "\"\\\n"); }
-
 std::string quote(std::string_view name) { return text("'{}'", printable(name)); }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
@@ -66,6 +64,10 @@ void print(std::string_view output) {
   if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() || std::fflush(stdout) != 0) {
     fail("cannot write to standard output: {}", std::strerror(errno));
   }
+}
+
+void print_message(std::string_view message) {
+  std::fprintf(stderr, "sporeling: %s\n", escape_except(message, "\"\\\n").c_str());
 }
 
 }  // namespace sporeling::cli

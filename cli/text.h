@@ -26,8 +26,6 @@ template <typename... Values>
 
 /// Spells control characters and invalid UTF-8 as escapes, so that outside text cannot steer a terminal.
 std::string printable(std::string_view name);
-/// The same, but line breaks stay.
-std::string printable_lines(std::string_view message);
 /// A name or a path for a message: printable, in single quotes.
 std::string quote(std::string_view name);
 
@@ -43,5 +41,7 @@ std::string with_prefix(double number);
 
 /// Fails if standard output does not take all of it.
 void print(std::string_view output);
+/// Writes to standard error after the program's name, printable but for its line breaks.
+void print_message(std::string_view message);
 
 }  // namespace sporeling::cli

@@ -1,0 +1,113 @@
+#include "bench.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <random>
+
+#include "files.h"
+#include "include/sporeling/inspect.h"
+#include "json.h"
+#include "table.h"
+#include "text.h"
+
+namespace sporeling::cli {
+namespace {
+
+template <typename Next>
+void fill(std::span<char> bytes, const Next& next) {
+  for (size_t at = 0; at < bytes.size(); at += sizeof(next())) {
+    const auto value = next();
+    std::memcpy(&bytes[at], &value, sizeof(value));
+  }
+}
+
+/// Floats are random, between 0 and 1. The rest stay 0, the one value that is always valid as an index.
+void make_up_inputs(mindspore::Model& model) {
+  using enum mindspore::DataType;
+  constexpr uint16_t kHalfInFloat16 = 0x3800;
+  constexpr uint16_t kHalfInBFloat16 = 0x3F00;
+  std::minstd_rand random;
+  std::uniform_real_distribution<float> uniform;
+  for (mindspore::MSTensor& input : model.GetInputs()) {
+    const std::span<char> bytes = writable_bytes(input);
+    switch (input.DataType()) {
+      case kNumberTypeFloat32: fill(bytes, [&] { return uniform(random); }); break;
+      case kNumberTypeFloat64: fill(bytes, [&]() -> double { return uniform(random); }); break;
+      case kNumberTypeFloat16: fill(bytes, [&]() -> uint16_t { return kHalfInFloat16 + random() % 1024; }); break;
+      case kNumberTypeBFloat16: fill(bytes, [&]() -> uint16_t { return kHalfInBFloat16 + random() % 128; }); break;
+      default: std::fill(bytes.begin(), bytes.end(), 0);
+    }
+  }
+}
+
+/// getrusage would not do: its peak starts at that of the process that launched this one.
+uint64_t peak_resident_bytes() {
+  constexpr std::string_view kField = "\nVmHWM:";
+  const std::string status = InputFile("/proc/self/status").read(size_t{1} << 16);
+  const size_t at = status.find(kField);
+  if (at == std::string::npos) fail("this system does not report a process's peak memory");
+  return std::strtoull(&status[at + kField.size()], nullptr, 10) * 1024;
+}
+
+BenchResult measure(const BenchOptions& options) {
+  LoadedModel model(options.model, options.threads);
+  if (options.inputs.empty()) {
+    size_inputs(model, options.shapes);
+    make_up_inputs(model.api());
+  } else {
+    load_inputs(model, options.inputs);
+  }
+  BenchResult result{ports_of(model.api().GetInputs()), InstructionSet(), model.threads(), model.load_seconds() * 1e3};
+  result.first_run_ms = time_runs(model.api(), {.runs = 1}).min;
+  check(model.api().Predict());
+  result.peak_memory_bytes = peak_resident_bytes();  // Before the times of the runs take memory of their own.
+  result.latency = time_runs(model.api(), options.budget);
+  if (options.profile) result.steps = time_steps(model.api(), options.budget);
+  ModelSummary summary;
+  check(Summarize(model.api(), &summary));
+  result.flops = summary.flops;
+  return result;
+}
+
+std::string step_table(const std::vector<StepTiming>& steps) {
+  double total = 0;
+  for (const StepTiming& step : steps) total += step.latency.p50;
+  std::vector<Row> rows = {{"Step", "Median ms", "Best ms", "Share", "GFLOP/s", "Kernel", "Node"}};
+  for (const StepTiming& step : steps) {
+    const Latency& latency = step.latency;
+    rows.push_back({text("{}", rows.size() - 1), text("{:.4f}", latency.p50), text("{:.4f}", latency.min),
+                    text("{:.1f}%", total > 0 ? 100 * latency.p50 / total : 0),
+                    step.flops > 0 ? text("{:.1f}", gflops_per_second(step.flops, latency)) : "", step.kernel,
+                    step.node});
+  }
+  rows.push_back({"Sum", text("{:.4f}", total)});
+  return table(std::move(rows), ">>>>><<");
+}
+
+std::string to_text(const BenchResult& result) {
+  const Latency& latency = result.latency;
+  std::vector<Row> rows = {
+      {"Engine", text("{}, {}", result.instruction_set, counted(result.threads, "thread"))},
+      {"Load", text("{:.3f} ms", result.load_ms)},
+      {"First run", text("{:.3f} ms", result.first_run_ms)},
+      {"Latency", text("p50 {:.3f}, p90 {:.3f}, p99 {:.3f} ms", latency.p50, latency.p90, latency.p99)},
+      {"", text("min {:.3f}, mean {:.3f}, max {:.3f} ms over {}", latency.min, latency.mean, latency.max,
+                counted(latency.runs, "run"))},
+      {"Peak memory", byte_size(result.peak_memory_bytes)},
+  };
+  if (const double flops = result.flops.value_or(0); flops > 0) {
+    rows.push_back({"Speed", text("{:.1f} GFLOP/s", gflops_per_second(flops, latency))});
+  }
+  return text("Inputs\n{}\n{}{}", port_table(result.inputs), result.steps ? step_table(*result.steps) + "\n" : "",
+              table(std::move(rows), "<<"));
+}
+
+}  // namespace
+
+void bench(const BenchOptions& options) {
+  const BenchResult result = measure(options);
+  print(options.json ? to_json(result) : to_text(result));
+}
+
+}  // namespace sporeling::cli

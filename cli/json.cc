@@ -1,0 +1,63 @@
+#include "json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace sporeling::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& document) {
+  return document.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+}
+
+Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
+
+Json describe(const Port& port) {
+  return {{"name", port.name}, {"type", element_type(port.type).name}, {"shape", port.shape}};
+}
+
+Json describe(const OperatorCount& entry) { return {{"type", entry.type}, {"count", entry.count}}; }
+
+Json describe(const StepTiming& step) {
+  return {{"kernel", step.kernel},       {"node", step.node},
+          {"flops", step.flops},         {"median_ms", step.latency.p50},
+          {"best_ms", step.latency.min}, {"gflops_per_second", gflops_per_second(step.flops, step.latency)}};
+}
+
+template <typename Item>
+Json describe(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(describe(item));
+  return list;
+}
+
+}  // namespace
+
+std::string to_json(const ModelInfo& info) {
+  return dump({{"inputs", describe(info.inputs)},
+               {"outputs", describe(info.outputs)},
+               {"operators", describe(info.summary.operators)},
+               {"parameters", info.summary.parameters},
+               {"parameter_bytes", info.summary.parameter_bytes},
+               {"flops", or_null(info.summary.flops)}});
+}
+
+std::string to_json(const BenchResult& result) {
+  const Latency& latency = result.latency;
+  const Json latency_ms = {{"min", latency.min}, {"p50", latency.p50}, {"p90", latency.p90},
+                           {"p99", latency.p99}, {"max", latency.max}, {"mean", latency.mean}};
+  Json document = {{"inputs", describe(result.inputs)},
+                   {"instruction_set", result.instruction_set},
+                   {"threads", result.threads},
+                   {"load_ms", result.load_ms},
+                   {"first_run_ms", result.first_run_ms},
+                   {"runs", latency.runs},
+                   {"latency_ms", latency_ms},
+                   {"peak_memory_bytes", result.peak_memory_bytes},
+                   {"flops", or_null(result.flops)}};
+  if (result.steps) document["steps"] = describe(*result.steps);
+  return dump(document);
+}
+
+}  // namespace sporeling::cli

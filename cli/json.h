@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "bench.h"
+#include "info.h"
+
+namespace sporeling::cli {
+
+/// The documents that `--json` prints. They are pure ASCII, with U+FFFD for each invalid byte of a name.
+std::string to_json(const ModelInfo& info);
+std::string to_json(const BenchResult& result);
+
+}  // namespace sporeling::cli
