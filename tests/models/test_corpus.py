@@ -1,0 +1,39 @@
+"""Published files from the corpus, whose cases each hold a model, its inputs and its expected outputs."""
+
+import json
+
+import numpy as np
+import pytest
+
+from support.compare import assert_close, assert_same_bits, onnx_runtime_outputs
+from support.machine import instruction_sets
+from support.outside import require
+
+CASES = ["onnx-mnist-cntk", "onnx-yunet-dynamic"]
+
+
+def arrays(case, prefix):
+    return [np.load(case / f"{prefix}_{k}.npy") for k in range(len(list(case.glob(f"{prefix}_*.npy"))))]
+
+
+@pytest.mark.parametrize("instruction_set", instruction_sets())
+@pytest.mark.parametrize("name", CASES)
+def test_case(run_model, corpus_dir, name, instruction_set):
+    case = require(corpus_dir / name)
+    tolerance = json.loads((case / "case.json").read_text())["tolerance"]["relative_l2"]
+    got = run_model(case / "model.onnx", arrays(case, "input"), env={"SPORELING_MAX_ISA": instruction_set})
+    assert_close(got, arrays(case, "expected"), tolerance)
+
+
+@pytest.mark.parametrize(("batch", "height", "width"), [(1, 32, 32), (1, 96, 224), (3, 160, 64), (1, 480, 640)])
+def test_yunet_at_other_sizes(run_model, corpus_dir, batch, height, width):
+    case = require(corpus_dir / "onnx-yunet-dynamic")
+    (photo,) = arrays(case, "input")
+    rows, columns = np.arange(height) * photo.shape[2] // height, np.arange(width) * photo.shape[3] // width
+    scaled = photo[:, :, rows][..., columns]
+    inputs = [np.concatenate([np.roll(scaled, 11 * k, axis=3) for k in range(batch)])]
+
+    alone = run_model(case / "model.onnx", inputs, "--threads", 1)
+    assert_close(alone, onnx_runtime_outputs(case / "model.onnx", inputs))
+    for threads in (2, 3, 7):
+        assert_same_bits(run_model(case / "model.onnx", inputs, "--threads", threads), alone)

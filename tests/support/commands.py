@@ -1,0 +1,21 @@
+"""Checks on a finished `sporeling` command."""
+
+import json
+
+
+def output_of(result):
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def json_of(result):
+    return json.loads(output_of(result))
+
+
+def assert_refused(result, *causes, status=1):
+    """It has failed cleanly, and standard error holds each of `causes`."""
+    assert result.returncode == status, result.stderr
+    assert not result.stdout
+    assert result.stderr.startswith("sporeling: ")
+    for cause in causes:
+        assert str(cause) in result.stderr
