@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/file_bytes.h"
+#include "ir/graph.h"
+
+namespace sporeling::onnx {
+
+/// Reads the ModelProto `model`, which lies in `file`. Fails as `read_model` does.
+Graph read_onnx(std::string_view model, const std::shared_ptr<const FileBytes>& file);
+
+}  // namespace sporeling::onnx
