@@ -36,8 +36,9 @@ test: configure-tests tools minilm ## Run every test; SPORELING_CORPUS names a f
 	scripts/export_models.sh suite held-out pretrained
 	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests
 
-bench: build tools ## Race ONNX Runtime and OpenVINO; SET=held-out picks the other models, ARGS=--help lists options
-	scripts/export_models.sh $(SET)
+bench: build tools ## Race the other runtimes; SET=held-out picks the other models, and ARGS=--help lists options
+	@scripts/install_python_tools.sh peers
+	scripts/export_models.sh $(SET) $(SET)@16
 	@SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m bench --set $(SET) $(ARGS)
 
 lint: configure-tests tools ## Check with clang-format, ruff, mypy and clang-tidy

@@ -1,17 +1,24 @@
-"""Races the engines on a set of exported models, and prints Markdown tables. Exits 1 if an engine fails or is wrong."""
+"""Races the engines on a set of exported models. Prints tables, and saves them with their data and a chart.
+
+Exits 1 if an engine fails or is wrong, unless it is one that takes only the models that its converter can.
+"""
 
 import argparse
 import dataclasses
 import json
+import math
 import os
 import platform
 import sys
 from pathlib import Path
 
-from bench import worker
-from bench.engines import TITLES
-from bench.race import Process, Race, Settings
-from bench.report import Report, failures, markdown
+from bench import markdown, worker
+from bench.chart import chart
+from bench.convert import CONVERTERS
+from bench.engines import OURS, TITLES
+from bench.figures import AVX2_ONLY, Figure, all_figures
+from bench.race import Effort, Process, Race
+from bench.results import Report, Table
 
 
 def describe_cpu() -> str:
@@ -29,50 +36,83 @@ def version_of(engine: str) -> str:
         return process.call(worker.version, engine)
 
 
-def parse_arguments() -> tuple[list[Path], Settings, Path | None]:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    figures = [figure.name for figure in all_figures([1])]
     add = parser.add_argument
     add("--set", default="suite", help="a folder under SPORELING_MODELS: suite (the default) or held-out")
     add("--models", nargs="+", metavar="NAME", help="only these models of the set")
+    add("--figures", nargs="+", choices=figures, default=figures, help="only these figures")
     add("--engines", nargs="+", choices=TITLES, default=list(TITLES), help="only these engines")
-    add("--threads", nargs="+", type=int, default=[1, 2], help="default 1 2; start-up and memory use the first")
-    add("--seconds", type=float, default=2.0, help="time for each engine, model and thread count (default 2)")
-    add("--starts", type=int, default=3, help="fresh processes that measure start-up and memory (default 3)")
-    add("--json", type=Path, metavar="FILE", help="also write the results here")
+    add("--threads", nargs="+", type=int, default=[1, 2], help="default 1 2; all figures but latency use the first")
+    add("--seconds", type=float, default=2.0, help="timed runs for each engine, model and figure (default 2)")
+    add("--starts", type=int, default=3, help="fresh processes that measure start-up or memory (default 3)")
+    add("--output", type=Path, default="build/bench", metavar="DIR", help="for SET.md, .json and .svg (build/bench)")
     options = parser.parse_args()
-
-    if min(*options.threads, options.seconds, options.starts) <= 0:
+    if not all(0 < number < math.inf for number in (*options.threads, options.seconds, options.starts)):
         parser.error("--threads, --seconds and --starts must be positive")
-    if options.json and not options.json.parent.is_dir():
-        parser.error(f"there is no folder {options.json.parent} for --json")
+    return options
+
+
+def find_models(options: argparse.Namespace, batch: int) -> list[Path]:
     if not os.environ.get("SPORELING_MODELS"):
-        parser.error("SPORELING_MODELS is not set; `make bench` exports the models and sets it")
-    folder = Path(os.environ["SPORELING_MODELS"]) / options.set
+        sys.exit("SPORELING_MODELS is not set; `make bench` exports the models and sets it")
+    folder = Path(os.environ["SPORELING_MODELS"]) / (options.set if batch == 1 else f"{options.set}@{batch}")
     available = sorted(path.stem for path in folder.glob("*.onnx"))
     if not available:
-        parser.error(f"{folder} holds no model")
+        sys.exit(f"{folder} holds no model; `scripts/export_models.sh {folder.name}` exports them")
     if unknown := set(options.models or []) - set(available):
-        parser.error(f"the set has no {', '.join(sorted(unknown))}; it has {', '.join(available)}")
+        sys.exit(f"{folder} has no {', '.join(sorted(unknown))}; it has {', '.join(available)}")
+    return [folder / f"{name}.onnx" for name in options.models or available]
 
-    models = [folder / f"{name}.onnx" for name in options.models or available]
-    engines = [engine for engine in TITLES if engine in options.engines]
-    return models, Settings(engines, options.threads, options.seconds, options.starts), options.json
+
+def measure(figure: Figure, models: list[Path], engines: list[str], effort: Effort) -> Table:
+    results = {}
+    for model in models:
+        print(f"{figure.heading}: {model.stem}", file=sys.stderr)
+        results[model.stem] = Race(figure, model, engines, effort).run()
+    return Table(figure, engines, results)
+
+
+def save(report: Report, folder: Path) -> None:
+    data = dataclasses.asdict(report)
+    for entry, table in zip(data["tables"], report.tables, strict=True):
+        entry.update(leads=table.leads(), mean_lead=table.mean_lead())
+    texts = {"md": markdown.document(report), "json": json.dumps(data, indent=2) + "\n", "svg": chart(report)}
+    for suffix, text in texts.items():
+        (folder / f"{report.model_set}.{suffix}").write_text(text)
+
+
+def has_failure(table: Table) -> bool:
+    entries = (entry for results in table.results.values() for entry in results.items())
+    return any(result.failure and engine not in CONVERTERS for engine, result in entries)
 
 
 def main() -> int:
-    models, settings, json_file = parse_arguments()
+    options = parse_arguments()
+    plan = [
+        (figure, find_models(options, figure.batch), engines)
+        for figure in all_figures(options.threads)
+        if figure.name in options.figures
+        if (engines := [engine for engine in (OURS, *figure.peers) if engine in options.engines])
+    ]
+    if not plan:
+        sys.exit("none of those engines takes part in those figures")
+    options.output.mkdir(parents=True, exist_ok=True)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or NumPy starts spinning threads of its own in each engine's process.
-    versions = {engine: version_of(engine) for engine in settings.engines}
-    results = {}
-    for number, model in enumerate(models, 1):
-        print(f"[{number}/{len(models)}] {model.stem}", file=sys.stderr)
-        results[model.stem] = Race(model, settings).run()
+    for cap in AVX2_ONLY:  # Only the figure that says so runs with a cap.
+        os.environ.pop(cap, None)
+    versions = {engine: version_of(engine) for engine in TITLES if any(engine in engines for *_, engines in plan)}
 
-    report = Report(describe_cpu(), versions, settings, results)
-    print(markdown(report))
-    if json_file:
-        json_file.write_text(json.dumps(dataclasses.asdict(report), indent=2) + "\n")
-    return 1 if failures(results) else 0
+    effort = Effort(options.seconds, options.starts)
+    tables = []
+    for figure, models, engines in plan:
+        tables.append(measure(figure, models, engines, effort))
+        print(markdown.section(tables[-1]), end="\n\n", flush=True)
+    report = Report(describe_cpu(), versions, options.set, effort, tables)
+    print(markdown.summary(report))
+    save(report, options.output)
+    return 1 if any(map(has_failure, tables)) else 0
 
 
 if __name__ == "__main__":

@@ -53,6 +53,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "MSTensorGetShape": (POINTER(c_int64), c_void_p, POINTER(c_size_t)),
     "MSTensorGetDataSize": (c_size_t, c_void_p),
     "MSTensorGetMutableData": (c_void_p, c_void_p),
+    "SporelingLastError": (c_char_p,),
 }
 
 
@@ -64,11 +65,6 @@ def load(path: Path) -> ctypes.CDLL:
     return library
 
 
-def check(status: int, call: str) -> None:
-    if status != 0:
-        raise RuntimeError(f"{call} failed with status {status}")
-
-
 class Model:
     def __init__(self, library: ctypes.CDLL, path: Path, threads: int) -> None:
         self._library = library
@@ -76,8 +72,7 @@ class Model:
         context = library.MSContextCreate()
         library.MSContextSetThreadNum(context, threads)
         library.MSContextAddDeviceInfo(context, library.MSDeviceInfoCreate(CPU_DEVICE))
-        status = library.MSModelBuildFromFile(self._handle, bytes(path), MINDIR_MODEL_TYPE, context)
-        check(status, "MSModelBuildFromFile")
+        self._check(library.MSModelBuildFromFile(self._handle, bytes(path), MINDIR_MODEL_TYPE, context))
         self._inputs = library.MSModelGetInputs(self._handle)
         self._outputs = TensorArray()
 
@@ -88,16 +83,20 @@ class Model:
         """Copies the values into the model's own tensors, which it first resizes if their shapes differ."""
         tensors = self._inputs.handles[: self._inputs.count]
         if [self._shape(tensor) for tensor in tensors] != [value.shape for value in values]:
-            shapes = (ShapeInfo * len(values))(*((value.ndim, value.shape) for value in values))
-            check(self._library.MSModelResize(self._handle, self._inputs, shapes, len(values)), "MSModelResize")
+            shapes = (ShapeInfo * len(values))(*(ShapeInfo(value.ndim, value.shape) for value in values))
+            self._check(self._library.MSModelResize(self._handle, self._inputs, shapes, len(values)))
         for tensor, value in zip(tensors, values, strict=True):
             np.copyto(self._view(tensor), value, casting="no")
 
     def run(self) -> None:
-        check(self._library.MSModelPredict(self._handle, self._inputs, self._outputs, None, None), "MSModelPredict")
+        self._check(self._library.MSModelPredict(self._handle, self._inputs, self._outputs, None, None))
 
     def outputs(self) -> list[Array]:
         return [self._view(tensor).copy() for tensor in self._outputs.handles[: self._outputs.count]]
+
+    def _check(self, status: int) -> None:
+        if status != 0:
+            raise RuntimeError(self._library.SporelingLastError().decode(errors="replace"))
 
     def _shape(self, tensor: int) -> tuple[int, ...]:
         rank = c_size_t()

@@ -3,19 +3,24 @@
 import math
 import multiprocessing
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 import numpy as np
 
-from bench import worker
-from bench.engines import ORACLE, Array
+from bench import convert, worker
+from bench.engines import ORACLE, OURS, Array
+from bench.figures import Figure
 
 TOLERANCE = 1e-4
+PEER_TOLERANCE = 1e-2
+"""A peer that approximates stays in the race, with its error on show. One that computes something else does not."""
 TURN_SECONDS = 0.25
 
 Arguments = ParamSpec("Arguments")
@@ -23,29 +28,28 @@ Returned = TypeVar("Returned")
 
 
 @dataclass(frozen=True)
-class Settings:
-    engines: Sequence[str]
-    threads: Sequence[int]
+class Effort:
     seconds: float
+    """Of timed runs, for each engine, model and figure."""
     starts: int
+    """Fresh processes, for the figures that a process gives only once."""
 
 
 @dataclass
 class Result:
-    """One engine on one model. Times and memory are medians; after a failure they mean nothing."""
+    """One engine's figure on one model: the median of its samples, or the reason that there is none."""
 
-    latency_ms: dict[int, float] = field(default_factory=dict)
-    first_result_ms: float | None = None
-    peak_memory_mib: float | None = None
-    relative_error: float | None = None
+    value: float | None = None
+    samples: int = 0
+    relative_error: float = 0.0
     failure: str | None = None
 
 
 class Process(ProcessPoolExecutor):
     """A fresh interpreter, which has loaded no engine, for the functions of `worker`."""
 
-    def __init__(self) -> None:
-        super().__init__(max_workers=1, mp_context=multiprocessing.get_context("spawn"))
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+        super().__init__(1, multiprocessing.get_context("spawn"), worker.prepare, (environment or {},))
 
     def call(
         self, function: Callable[Arguments, Returned], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -61,63 +65,90 @@ def relative_error(got: Sequence[Array], expected: Sequence[Array]) -> float:
     return float(np.nan_to_num(errors, nan=math.inf, posinf=math.inf).max())
 
 
+@cache
+def expected_outputs(model: Path) -> list[Array]:
+    with Process() as oracle:
+        oracle.call(worker.start, ORACLE, model, model.with_suffix(".npy"), 1)
+        return oracle.call(worker.outputs)
+
+
+@dataclass
+class Entrant:
+    engine: str
+    file: Path
+    samples: list[float] = field(default_factory=list)
+    result: Result = field(default_factory=Result)
+
+
 class Race:
-    def __init__(self, model: Path, settings: Settings) -> None:
+    """One figure on one model, whose input is the .npy file beside it."""
+
+    def __init__(self, figure: Figure, model: Path, engines: Sequence[str], effort: Effort) -> None:
+        self._figure = figure
         self._model = model
-        self._settings = settings
-        self._results = {engine: Result() for engine in settings.engines}
+        self._effort = effort
+        self._entrants = [Entrant(engine, model) for engine in engines]
 
     def run(self) -> dict[str, Result]:
-        with Process() as oracle:  # This also brings the file into the page cache, for every engine alike.
-            oracle.call(worker.start, ORACLE, self._model, 1)
-            expected = oracle.call(worker.outputs)
-        starts: dict[str, list[worker.Start]] = {engine: [] for engine in self._results}
-        for _ in range(self._settings.starts):
-            self._for_each_engine(lambda engine: starts[engine].append(self._start_once(engine)))
-        self._for_each_engine(lambda engine: self._record_starts(engine, starts[engine]))
-        for threads in self._settings.threads:
-            self._measure_latency(threads, expected)
-        return self._results
+        self._expected = expected_outputs(self._model)  # This also brings the file into the page cache.
+        self._for_each(self._convert)
+        if self._figure.quantity == "latency":
+            self._take_turns()
+        else:
+            for rotation in range(self._effort.starts):
+                self._for_each(self._start_afresh, rotation)
+        self._for_each(self._conclude)
+        return {entrant.engine: entrant.result for entrant in self._entrants}
 
-    def _for_each_engine(self, step: Callable[[str], object], rotation: int = 0) -> None:
+    def _for_each(self, step: Callable[[Entrant], object], rotation: int = 0) -> None:
         """An engine that fails or crashes leaves the race, and the others go on."""
-        engines = list(self._results)
-        first = rotation % len(engines)
-        for engine in engines[first:] + engines[:first]:
-            if self._results[engine].failure is None:
-                try:
-                    step(engine)
-                except Exception as error:
-                    self._results[engine].failure = str(error) or repr(error)
+        first = rotation % len(self._entrants)
+        for entrant in self._entrants[first:] + self._entrants[:first]:
+            try:
+                if entrant.result.failure is None:
+                    step(entrant)
+            except BrokenProcessPool:
+                entrant.result.failure = "its process crashed"
+            except Exception as error:
+                entrant.result.failure = str(error) or repr(error)
 
-    def _start_once(self, engine: str) -> worker.Start:
-        with Process() as process:
-            return process.call(worker.start, engine, self._model, self._settings.threads[0])
+    def _convert(self, entrant: Entrant) -> None:
+        entrant.file = convert.file_for(entrant.engine, self._model)
 
-    def _record_starts(self, engine: str, starts: list[worker.Start]) -> None:
-        self._results[engine].first_result_ms = statistics.median(start.first_result_ms for start in starts)
-        self._results[engine].peak_memory_mib = statistics.median(start.peak_memory_mib for start in starts)
+    def _start(self, entrant: Entrant, process: Process) -> worker.Start:
+        inputs = self._model.with_suffix(".npy")
+        start = process.call(worker.start, entrant.engine, entrant.file, inputs, self._figure.threads)
+        self._check(entrant, process)
+        return start
 
-    def _measure_latency(self, threads: int, expected: list[Array]) -> None:
-        rounds = math.ceil(self._settings.seconds / TURN_SECONDS)
-        times: dict[str, list[float]] = {engine: [] for engine in self._results}
+    def _start_afresh(self, entrant: Entrant) -> None:
+        with Process(self._figure.environment) as process:
+            start = self._start(entrant, process)
+        entrant.samples.append(start.peak_memory_mib if self._figure.quantity == "memory" else start.first_result_ms)
+
+    def _take_turns(self) -> None:
+        rounds = math.ceil(self._effort.seconds / TURN_SECONDS)
         with ExitStack() as stack:
-            processes = {engine: stack.enter_context(Process()) for engine in self._results}
+            processes = {each.engine: stack.enter_context(Process(self._figure.environment)) for each in self._entrants}
 
-            def take_turn(engine: str) -> None:
-                times[engine] += processes[engine].call(worker.take_turn, self._settings.seconds / rounds)
+            def take_turn(entrant: Entrant) -> None:
+                entrant.samples += processes[entrant.engine].call(worker.take_turn, self._effort.seconds / rounds)
 
-            def finish(engine: str) -> None:
-                self._check(engine, processes[engine].call(worker.outputs), expected)
-                self._results[engine].latency_ms[threads] = statistics.median(times[engine])
-
-            self._for_each_engine(lambda engine: processes[engine].call(worker.start, engine, self._model, threads))
+            self._for_each(lambda entrant: self._start(entrant, processes[entrant.engine]))
             for rotation in range(rounds):
-                self._for_each_engine(take_turn, rotation)
-            self._for_each_engine(finish)
+                self._for_each(take_turn, rotation)
+            self._for_each(lambda entrant: self._check(entrant, processes[entrant.engine]))
 
-    def _check(self, engine: str, got: list[Array], expected: list[Array]) -> None:
-        error = relative_error(got, expected)
-        if error > TOLERANCE:
-            raise ValueError(f"the output is {error:.1e} from ONNX Runtime's (relative L2), above {TOLERANCE:.0e}")
-        self._results[engine].relative_error = max(error, self._results[engine].relative_error or 0.0)
+    def _check(self, entrant: Entrant, process: Process) -> None:
+        error = relative_error(process.call(worker.outputs), self._expected)
+        tolerance = TOLERANCE if entrant.engine == OURS else PEER_TOLERANCE
+        if error == math.inf:
+            raise ValueError("its output has the wrong shape or type, or is not finite")
+        if error > tolerance:
+            raise ValueError(f"its output is {error:.1e} from ONNX Runtime's (relative L2), above {tolerance:.0e}")
+        entrant.result.relative_error = max(error, entrant.result.relative_error)
+
+    @staticmethod
+    def _conclude(entrant: Entrant) -> None:
+        entrant.result.value = statistics.median(entrant.samples)
+        entrant.result.samples = len(entrant.samples)

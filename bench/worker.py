@@ -1,7 +1,10 @@
 """What runs in an engine's own process. The process holds one session, so it is kept in this module."""
 
+import os
 import re
+import sys
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +14,7 @@ from bench import engines
 
 WARM_UP_RUNS = 2
 SETTLE_LIMIT_SECONDS = 5.0
-SETTLE_STEP_SECONDS = 0.01
+SETTLE_STEP_SECONDS = 0.02  # At least two ticks of the clock that counts other threads' time.
 
 _session: engines.Session
 
@@ -38,14 +41,19 @@ def _settle() -> None:
     raise RuntimeError("the engine's threads never go idle, which would slow the others")
 
 
+def prepare(environment: Mapping[str, str]) -> None:
+    os.environ.update(environment)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Some engines chatter, and standard output is for the tables.
+
+
 def version(engine: str) -> str:
     return engines.load(engine).version()
 
 
-def start(engine: str, model: Path, threads: int) -> Start:
-    """Loads the engine's library, opens the model on the input saved beside it, and warms it up."""
+def start(engine: str, model: Path, input_file: Path, threads: int) -> Start:
+    """Loads the engine's library, opens the model on the input, and warms it up."""
     global _session
-    inputs = [np.load(model.with_suffix(".npy"))]
+    inputs = [np.load(input_file)]
     baseline = _peak_resident_mib()
     library = engines.load(engine)
     opened = time.perf_counter()

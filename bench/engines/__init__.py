@@ -11,14 +11,21 @@ Array = NDArray[Any]
 
 OURS = "sporeling"
 ORACLE = "onnxruntime"
-TITLES = {OURS: "Sporeling", ORACLE: "ONNX Runtime", "openvino": "OpenVINO"}
+TITLES = {
+    OURS: "Sporeling",
+    ORACLE: "ONNX Runtime",
+    "openvino": "OpenVINO",
+    "ncnn": "ncnn",
+    "mnn": "MNN",
+    "litert": "LiteRT",
+}
 
 
 class Session(Protocol):
     """A model that is ready to run, in fp32, on the inputs that it was opened with."""
 
     def run(self) -> None:
-        """The call that is timed. It copies no input and no output."""
+        """The call that is timed. It copies no input and no output, where the engine's API allows that."""
 
     def outputs(self) -> list[Array]:
         """The last run's outputs, in the model's order."""
@@ -27,7 +34,7 @@ class Session(Protocol):
 class Engine(Protocol):
     version: Callable[[], str]
     Session: Callable[[Path, list[Array], int], Session]
-    """Takes the ONNX file, its inputs in order, and the number of threads."""
+    """Takes the model's file in the engine's format, its inputs in order, and the number of threads."""
 
 
 def load(name: str) -> Engine:

@@ -1,5 +1,6 @@
 """OpenVINO's CPU plug-in with the latency hint, held to f32: on some CPUs it would choose bf16."""
 
+import os
 from pathlib import Path
 
 import openvino
@@ -14,10 +15,21 @@ def version() -> str:
     return str(openvino.__version__).partition("-")[0]
 
 
+def require_no_avx512(compiled: openvino.CompiledModel) -> None:
+    """OpenVINO can be built to ignore the cap. Only the products' kernel names can be trusted to tell."""
+    for node in compiled.get_runtime_model().get_ops():
+        kind, kernel = (node.get_rt_info()[key].astype(str) for key in ("layerType", "primitiveType"))
+        if kind in ("Convolution", "FullyConnected", "MatMul") and "avx512" in kernel:
+            raise RuntimeError(f"it ignores ONEDNN_MAX_CPU_ISA, and chose {kernel}")
+
+
 class Session:
     def __init__(self, model: Path, inputs: list[Array], threads: int) -> None:
         settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": threads}
-        self._request = CORE.compile_model(model, "CPU", settings).create_infer_request()
+        compiled = CORE.compile_model(model, "CPU", settings)
+        if os.environ.get("ONEDNN_MAX_CPU_ISA") == "AVX2":
+            require_no_avx512(compiled)
+        self._request = compiled.create_infer_request()
         for tensor, value in zip(self._request.input_tensors, inputs, strict=True):
             tensor.data[...] = value
 

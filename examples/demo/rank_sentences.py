@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Padding, Tokenizer
 
 QUERY = "How do I keep my houseplants alive?"
 SENTENCES = [
@@ -22,9 +22,8 @@ SENTENCES = [
 
 
 def tokenize(tokenizer_file: Path, texts: list[str]) -> dict[str, NDArray[np.int64]]:
-    tokenizer = Tokenizer.from_file(str(tokenizer_file))
-    tokenizer.enable_padding()  # To the longest text, not to the file's fixed length.
-    encodings = tokenizer.encode_batch(texts)
+    tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+    encodings = tokenizer.encode_batch(texts, padding=Padding())  # To the longest text, not the file's fixed length.
     return {
         "input_ids": np.array([encoding.ids for encoding in encodings], np.int64),
         "attention_mask": np.array([encoding.attention_mask for encoding in encodings], np.int64),

@@ -107,15 +107,22 @@ def check_output_is_telling(name: str, network: nn.Module, pair: torch.Tensor) -
 
 
 @torch.no_grad()
-def export(name: str, recipe: Recipe, folder: Path) -> None:
-    """Writes NAME.onnx, and an input for it as NAME.npy."""
+def build(name: str, recipe: Recipe) -> nn.Module:
+    """The network, with the same weights every time."""
     torch.manual_seed(0)
     network = recipe.build().eval()
     if not recipe.pretrained:
         randomise(network)
         fit_statistics(network, recipe.inputs.sample(FITTING_BATCH))
         check_output_is_telling(name, network, recipe.inputs.sample(2))
-    example = recipe.inputs.sample(1)
+    return network
+
+
+@torch.no_grad()
+def export(name: str, recipe: Recipe, folder: Path, batch: int) -> None:
+    """Writes NAME.onnx, and an input for it as NAME.npy."""
+    network = build(name, recipe)
+    example = recipe.inputs.sample(batch)
     np.save(folder / f"{name}.npy", example.numpy())
     with warnings.catch_warnings(action="ignore"):  # The tracer warns about every branch on a shape.
         torch.onnx.export(
@@ -130,7 +137,7 @@ def export(name: str, recipe: Recipe, folder: Path) -> None:
 
 
 def main(recipes: Mapping[str, Recipe]) -> None:
-    """Exports every recipe into the folder that the command line names."""
+    """Exports every recipe into the folder, and at the batch size, that the command line gives."""
     for name, recipe in recipes.items():
         print(f"Exporting {name}", flush=True)
-        export(name, recipe, Path(sys.argv[1]))
+        export(name, recipe, Path(sys.argv[1]), int(sys.argv[2]))

@@ -1,0 +1,73 @@
+"""Puts a model into the format of an engine that cannot read ONNX, with the converter of that engine's makers."""
+
+import hashlib
+import importlib.metadata
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TIME_LIMIT_SECONDS = 1200
+
+
+def pnnx(model: Path) -> list[str]:
+    """The program itself, since its Python wrapper imports PyTorch."""
+    return [str(importlib.metadata.distribution("pnnx").locate_file("pnnx/pnnx")), "model.onnx", "fp16=0"]
+
+
+def mnnconvert(model: Path) -> list[str]:
+    """The call that the `mnnconvert` command wraps, without the usage report that the wrapper sends."""
+    call = "import sys, _tools; _tools.mnnconvert(sys.argv)"
+    return [sys.executable, "-c", call, "-f", "ONNX", "--modelFile", "model.onnx", "--MNNModel", "model.mnn"]
+
+
+def litert_torch(model: Path) -> list[str]:
+    return [str(ROOT / "scripts/convert_litert.sh"), model.parent.name, model.stem, "model.tflite"]
+
+
+@dataclass(frozen=True)
+class Converter:
+    command: Callable[[Path], list[str]]
+    """It runs in a folder where the model is model.onnx."""
+    product: str
+    requirements: str
+    """The list that pins its version."""
+
+
+CONVERTERS = {
+    "ncnn": Converter(pnnx, "model.ncnn.param", "peers.txt"),
+    "mnn": Converter(mnnconvert, "model.mnn", "peers.txt"),
+    "litert": Converter(litert_torch, "model.tflite", "litert.txt"),
+}
+
+
+def file_for(engine: str, model: Path) -> Path:
+    """The file that the engine opens. A converted one is kept beside the model, until that or the converter changes."""
+    converter = CONVERTERS.get(engine)
+    if converter is None:
+        return model
+    folder = model.parent / engine / model.stem
+    product, stamp = folder / converter.product, folder / "converted.sha256"
+    digest = hashlib.sha256()
+    for source in (model, ROOT / "requirements" / converter.requirements, Path(__file__)):
+        digest.update(source.read_bytes())
+    if stamp.exists() and stamp.read_text() == digest.hexdigest():
+        return product
+
+    print(f"Converting into {folder}", file=sys.stderr)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    (folder / "model.onnx").symlink_to(model.resolve())
+    with (folder / "converter.log").open("w") as log:
+        result = subprocess.run(
+            converter.command(model), cwd=folder, stdout=log, stderr=log, timeout=TIME_LIMIT_SECONDS
+        )
+    for by_product in folder.glob("model.pnnx*"):  # Three more copies of the weights.
+        by_product.unlink()
+    if result.returncode != 0 or not product.exists():
+        raise RuntimeError("its converter fails on this model")
+    stamp.write_text(digest.hexdigest())
+    return product

@@ -1,0 +1,47 @@
+"""What the benchmark measures, against which peers, and the lead that the project aims for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+PEERS = ("onnxruntime", "openvino")
+THROUGHPUT_BATCH = 16
+
+# ONNX Runtime has no such switch, and it does not reach the fully connected layers that OpenVINO leaves to MLAS.
+AVX2_ONLY = {"SPORELING_MAX_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Every quantity is a cost, so the best peer's over ours is above 1 when we are ahead."""
+
+    name: str
+    title: str
+    target: float | None
+    threads: int
+    quantity: Literal["latency", "first result", "memory"] = "latency"
+    peers: Sequence[str] = PEERS
+    batch: int = 1
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}, {self.threads} thread{'' if self.threads == 1 else 's'}"
+
+    @property
+    def unit(self) -> str:
+        return "MiB" if self.quantity == "memory" else "ms" if self.batch == 1 else "ms a batch"
+
+
+def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
+    """Plain latency is measured at each thread count, and the rest at the first."""
+    first = thread_counts[0]
+    return [
+        *(Figure("latency", "Latency", 1.3, threads) for threads in thread_counts),
+        Figure("avx2", "Latency with AVX2 only", 1.15, first, peers=("openvino",), environment=AVX2_ONLY),
+        Figure("mobile", "Latency against ncnn and MNN", 1.1, first, peers=("ncnn", "mnn")),
+        Figure("litert", "Latency against LiteRT", None, first, peers=("litert",)),
+        Figure("throughput", f"Throughput at batch {THROUGHPUT_BATCH}", 1.15, first, batch=THROUGHPUT_BATCH),
+        Figure("start", "From opening the file to the first result", 2, first, "first result"),
+        Figure("memory", "Peak memory", 1.3, first, "memory"),
+    ]

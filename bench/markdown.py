@@ -1,0 +1,71 @@
+"""Writes a report as Markdown."""
+
+from collections.abc import Sequence
+
+from bench.engines import TITLES
+from bench.results import Report, Table
+
+
+def layout(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row is its header, padded so that it also reads well in a terminal."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+    padded = [[row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in [rows[0], rule, *rows[1:]]]
+    return "\n".join(f"| {' | '.join(row)} |" for row in padded)
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def setting(report: Report) -> str:
+    versions = ", ".join(f"{TITLES[engine]} {version}" for engine, version in report.versions.items())
+    return f"{report.cpu}. {versions}."
+
+
+def section(table: Table) -> str:
+    leads = table.leads()
+    rows = [["Model", *(TITLES[engine] for engine in table.engines), "Best peer / ours"]]
+    for model, results in table.results.items():
+        rows.append([model, *(number(results[engine].value) for engine in table.engines), number(leads.get(model))])
+    rows.append(["Geometric mean", *[""] * len(table.engines), number(table.mean_lead())])
+    failures = [
+        f"- {TITLES[engine]} on {model}: {' '.join(result.failure.split())}"
+        for model, results in table.results.items()
+        for engine, result in results.items()
+        if result.failure
+    ]
+    parts = [f"### {table.figure.heading} ({table.figure.unit})", layout(rows), "\n".join(failures)]
+    return "\n\n".join(filter(None, parts))
+
+
+def overview(report: Report) -> str:
+    rows = [["Figure", "Best peer / ours", "Target", "Lowest", "Models"]]
+    for table in report.tables:
+        leads = table.leads()
+        ratios = [table.mean_lead(), table.figure.target, min(leads.values(), default=None)]
+        rows.append([table.figure.heading, *map(number, ratios), f"{len(leads)} of {len(table.results)}"])
+    return layout(rows)
+
+
+def agreement(report: Report) -> str:
+    worst: dict[str, float] = {}
+    for results in (results for table in report.tables for results in table.results.values()):
+        for engine, result in results.items():
+            if result.value is not None:
+                worst[engine] = max(result.relative_error, worst.get(engine, 0.0))
+    errors = ", ".join(f"{TITLES[engine]} {error:.1e}" for engine, error in worst.items())
+    return f"Largest relative L2 distance from ONNX Runtime's output: {errors or 'no engine gave one'}."
+
+
+def summary(report: Report) -> str:
+    method = (
+        f"Models: {report.model_set}, in fp32. A latency is the median of {report.effort.seconds:g} s of runs, taken "
+        f"in turns; start-up and memory are medians over fresh processes ({report.effort.starts} each). "
+        "A ratio is the geometric mean over the models, and above 1 Sporeling is ahead."
+    )
+    return "\n\n".join([overview(report), method, setting(report), agreement(report)])
+
+
+def document(report: Report) -> str:
+    return "\n\n".join([summary(report), *map(section, report.tables)]) + "\n"
