@@ -16,10 +16,11 @@ struct Signature {
   std::string_view description;
 };
 
-constexpr std::array<Signature, 6> kSignatures{{
+constexpr std::array<Signature, 7> kSignatures{{
     {0, "version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the model that it stands for"},
     {4, "TFL3", "a TFLite model, and only ONNX models can be read"},
     {4, "MSL", "a MindSpore Lite .ms model, and only ONNX models can be read"},
+    {9, "MindSpore", "a MindIR model, and only ONNX models can be read"},
     {0, "PK\x03\x04", "a zip archive, as PyTorch and Keras checkpoints are; unpack it, or export the model to ONNX"},
     {0, "\x1f\x8b", "a gzip archive; unpack it first"},
     {0, "\x89HDF", "an HDF5 file, as Keras checkpoints are; export the model to ONNX"},

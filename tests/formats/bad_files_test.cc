@@ -37,6 +37,7 @@ TEST(BadFiles, ForeignFilesAreNamed) {
   EXPECT_THAT(invalid("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n"), HasSubstr("Git LFS"));
   EXPECT_THAT(invalid("\x1c\0\0\0TFL3\0\0\0\0"s), HasSubstr("TFLite"));
   EXPECT_THAT(invalid("\x20\0\0\0MSL2\0\0\0\0"s), HasSubstr(".ms model"));
+  EXPECT_THAT(invalid(bytes_field(1, "0.1.1") + bytes_field(2, "MindSpore")), HasSubstr("MindIR"));
   EXPECT_THAT(invalid("PK\x03\x04\0\0\x08\x08"s), HasSubstr("zip"));
   EXPECT_THAT(invalid("\x1f\x8b\x08\0"s), HasSubstr("gzip"));
   EXPECT_THAT(invalid("\x89HDF\r\n\x1a\n"), HasSubstr("HDF5"));
