@@ -49,7 +49,7 @@ class MS_API Context {
   std::vector<int32_t> GetThreadAffinityCoreList() const;
 
   /// These permit what the engine does not need: all its threads work on one node at a time, and every model computes
-  /// in its file's own types. The number may not exceed the thread count.
+  /// in its file's own types. Building brings the number to between 1 and the thread count.
   void SetInterOpParallelNum(int32_t parallel_num);
   int32_t GetInterOpParallelNum() const;
   void SetEnableParallel(bool is_parallel);

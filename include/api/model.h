@@ -48,7 +48,7 @@ class MS_API Model {
   /// `kLiteInputTensorError`. After the first run at a size, a run without callbacks allocates nothing.
   ///
   /// The callbacks see each node of the file that is not folded into a constant. They make the run slower, since no
-  /// nodes are fused, and may not run or resize this model.
+  /// nodes are fused, and may not run or resize this model. An exception from one ends the run with `kLiteError`.
   Status Predict(const std::vector<MSTensor>& inputs, std::vector<MSTensor>* outputs,
                  const MSKernelCallBack& before = nullptr, const MSKernelCallBack& after = nullptr);
   /// Runs on the model's own input tensors.

@@ -74,7 +74,7 @@ class MS_API MSTensor {
   void SetDataType(enum DataType data_type);
   /// An extent that is not known yet is -1.
   const std::vector<int64_t>& Shape() const;
-  /// The data stay as long as they are large enough. The shape of a model's input changes through `Model::Resize`.
+  /// The data stay, unless they are known to be too few. The shape of a model's input changes through `Model::Resize`.
   void SetShape(const std::vector<int64_t>& shape);
   mindspore::Format format() const;
   void SetFormat(mindspore::Format format);
@@ -94,8 +94,11 @@ class MS_API MSTensor {
   std::shared_ptr<const void> Data() const;
   /// Allocates zeros if there are no data. Null if that fails, or while the size is not known.
   void* MutableData();
-  /// Uses `data`, of any alignment and at least `DataSize()` bytes. With `own_data` they must come from `malloc` or
-  /// from another tensor, and this tensor releases them. Data from an earlier `SetData` become the caller's again.
+  /// Uses `data`, of any alignment and at least `DataSize()` bytes. Data from an earlier call become the caller's
+  /// again.
+  ///
+  /// With `own_data` the tensor releases them in the end, so they must be another tensor's own, or come from
+  /// `allocator()`, or from `malloc` where that is none or the library's.
   void SetData(void* data, bool own_data = true);
   std::shared_ptr<Allocator> allocator() const;
   /// Where `MutableData` allocates from now on.
@@ -143,7 +146,7 @@ struct MSCallBackParam {
   double execute_time;  ///< In milliseconds; 0 before the node has run.
 };
 
-/// Sees a node's inputs and outputs. The run goes on whatever it returns.
+/// Sees a node's inputs and outputs, whose data last only for the call. The run goes on whatever it returns.
 using MSKernelCallBack = std::function<bool(const std::vector<MSTensor>& inputs, const std::vector<MSTensor>& outputs,
                                             const MSCallBackParam& node)>;
 

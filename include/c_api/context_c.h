@@ -1,7 +1,7 @@
 #pragma once
 
 /* The C form of include/api/context.h, which explains the settings. Given a null handle, setters do nothing and
- * getters give 0, false, null or -1. */
+ * getters give 0, false, null, -1 or the invalid type. */
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -37,7 +37,8 @@ MS_API MSModelHandle MSModelCreate(void);
 /** Destroys the model, with its tensors and the context that it took, and sets the handle to null. */
 MS_API void MSModelDestroy(MSModelHandle* model);
 
-/** The model takes the context, even if building then fails. While it lives, other models may take that context too. */
+/** Unless an argument is null, the model takes the context, even if building then fails. While the model lives, others
+ * may take that context too. */
 MS_API MSStatus MSModelBuild(MSModelHandle model, const void* model_data, size_t data_size, MSModelType model_type,
                              MSContextHandle model_context);
 MS_API MSStatus MSModelBuildFromFile(MSModelHandle model, const char* model_path, MSModelType model_type,

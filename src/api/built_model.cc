@@ -1,0 +1,144 @@
+#include "api/built_model.h"
+
+#include <algorithm>
+
+#include "api/callbacks.h"
+#include "api/data_types.h"
+#include "api/failure.h"
+#include "api/tensor_impl.h"
+#include "formats/read_model.h"
+#include "runtime/program.h"
+
+namespace sporeling::api {
+namespace {
+
+using mindspore::kLiteInputTensorError;
+using mindspore::kLiteParamInvalid;
+using mindspore::MSTensor;
+
+std::vector<MSTensor> make_tensors(std::span<const Port> ports, std::span<const TensorType> types,
+                                   const Settings& settings) {
+  std::vector<MSTensor> tensors;
+  tensors.reserve(ports.size());
+  for (size_t index = 0; index < ports.size(); ++index) {
+    tensors.emplace_back(TensorImpl::of_model(ports[index].name, types[index])).SetAllocator(settings.allocator());
+  }
+  return tensors;
+}
+
+/// Raw elements, as from a file, come with no shape that could be wrong.
+bool is_flat_form_of(const TensorImpl& tensor, const TensorType& type) {
+  return tensor.type == to_data_type(type.dtype) && tensor.shape.size() <= 1 &&
+         tensor.element_count() == element_count(type.shape);
+}
+
+}  // namespace
+
+TensorList TensorList::of(const std::vector<MSTensor>& tensors) {
+  return {tensors.size(), [&tensors](size_t index) -> const MSTensor& { return tensors[index]; }};
+}
+
+BuiltModel::BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings)
+    : session_(std::make_shared<Program>(read_model(file)), settings.session_options()),
+      inputs_(make_tensors(session_.graph().inputs, session_.input_types(), settings)),
+      outputs_(make_tensors(session_.graph().outputs, session_.output_types(), settings)),
+      bindings_(inputs_.size(), outputs_.size()) {}
+
+void BuiltModel::resize(const TensorList& inputs, std::span<const std::vector<int64_t>> shapes) {
+  if (inputs.count != inputs_.size() || shapes.size() != inputs_.size()) {
+    refuse(kLiteParamInvalid, "the model has ", inputs_.size(), " inputs, but got ", inputs.count, " tensors and ",
+           shapes.size(), " shapes to resize");
+  }
+  std::vector<Shape> checked;
+  for (size_t index = 0; index < inputs_.size(); ++index) {
+    const std::string& name = session_.graph().inputs[index].name;
+    if (inputs.at(index) != inputs_[index]) {
+      refuse(kLiteParamInvalid, "tensor ", index, " is not the model's own input '", name, "'");
+    }
+    const TensorType& type = session_.input_types()[index];
+    const std::vector<int64_t>& shape = shapes[index];
+    const bool is_negative = std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; });
+    if (is_negative || std::ssize(shape) != type.shape.rank()) {
+      refuse(is_negative ? kLiteParamInvalid : kLiteInputTensorError, "input '", name, "' is ", type,
+             ", and cannot become ", spell(to_data_type(type.dtype), shape));
+    }
+    checked.emplace_back(std::span(shape));
+  }
+  session_.resize(checked);
+
+  // Nothing below can fail.
+  bindings_.release_stand_ins();
+  for (size_t index = 0; index < inputs_.size(); ++index) {
+    TensorImpl& input = *inputs_[index].impl();
+    input.data = {};
+    input.set_type(session_.input_types()[index]);
+  }
+  for (size_t index = 0; index < outputs_.size(); ++index) {
+    TensorImpl& output = *outputs_[index].impl();
+    if (output.has_type(session_.output_types()[index])) continue;
+    output.data = {};
+    output.set_type(session_.output_types()[index]);
+  }
+}
+
+void BuiltModel::bind_input(size_t index, const MSTensor& given) {
+  const std::string& name = session_.graph().inputs[index].name;
+  const TensorType& type = session_.input_types()[index];
+  if (given == nullptr) refuse(kLiteInputTensorError, "input '", name, "' must be ", type, ", but got a null tensor");
+  const TensorImpl& tensor = *given.impl();
+  if (!tensor.has_type(type) && !is_flat_form_of(tensor, type)) {
+    refuse(kLiteInputTensorError, "input '", name, "' must be ", type, ", but got ", tensor.spelled_type());
+  }
+  std::byte* data = tensor.bytes();
+  if (data == nullptr && byte_size(type) > 0) refuse(kLiteInputTensorError, "input '", name, "' has no data");
+  bindings_.set_input(index, type, data);
+}
+
+void BuiltModel::bind_output(size_t index) {
+  const TensorType& type = session_.output_types()[index];
+  TensorImpl& tensor = *outputs_[index].impl();
+  if (!tensor.has_type(type)) {
+    // The caller has relabelled it. At another size, a buffer that they gave it may be too small.
+    if (tensor.size() != byte_size(type)) {
+      refuse(kLiteParamInvalid, "output '", session_.graph().outputs[index].name, "' must be ", type,
+             ", but was changed to ", tensor.spelled_type());
+    }
+    tensor.set_type(type);
+  }
+  bindings_.set_output(index, type, tensor.mutable_bytes());
+}
+
+void BuiltModel::begin_run(const TensorList& inputs) {
+  if (inputs.count != inputs_.size()) {
+    refuse(mindspore::kLiteError, "the model has ", inputs_.size(), " inputs, but got ", inputs.count);
+  }
+  for (size_t index = 0; index < inputs_.size() && !session_.is_sized(); ++index) {
+    const TensorType& type = session_.input_types()[index];
+    if (is_static(type.shape)) continue;
+    refuse(kLiteInputTensorError, "input '", session_.graph().inputs[index].name, "' is ", type,
+           ": resize the model before running it");
+  }
+  for (size_t index = 0; index < inputs_.size(); ++index) bind_input(index, inputs.at(index));
+  for (size_t index = 0; index < outputs_.size(); ++index) bind_output(index);
+  bindings_.begin_run();
+}
+
+void BuiltModel::predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
+                         const mindspore::MSKernelCallBack& after) {
+  begin_run(inputs);
+  if (before || after) {
+    session_.observe(bindings_.inputs(), bindings_.outputs(), observer_for(session_.graph(), before, after));
+  } else {
+    session_.run(bindings_.inputs(), bindings_.outputs());
+  }
+  bindings_.end_run();
+}
+
+std::vector<StepTime> BuiltModel::profile() {
+  begin_run(TensorList::of(inputs_));
+  std::vector<StepTime> steps = session_.profile(bindings_.inputs(), bindings_.outputs());
+  bindings_.end_run();
+  return steps;
+}
+
+}  // namespace sporeling::api

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "api/bindings.h"
+#include "api/settings.h"
+#include "base/file_bytes.h"
+#include "include/api/types.h"
+#include "runtime/session.h"
+
+namespace sporeling::api {
+
+/// A caller's tensors, wherever they are kept: C++ has a vector of them, and C an array of handles.
+struct TensorList {
+  size_t count = 0;
+  std::function<const mindspore::MSTensor&(size_t)> at;
+
+  /// Refers to `tensors`, and allocates nothing.
+  static TensorList of(const std::vector<mindspore::MSTensor>& tensors);
+};
+
+/// A session, and the tensors through which callers reach it.
+class BuiltModel {
+ public:
+  BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings);
+
+  const Session& session() const { return session_; }
+  const std::vector<mindspore::MSTensor>& inputs() const { return inputs_; }
+  const std::vector<mindspore::MSTensor>& outputs() const { return outputs_; }
+
+  /// A failure changes nothing.
+  void resize(const TensorList& inputs, std::span<const std::vector<int64_t>> shapes);
+  void predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
+               const mindspore::MSKernelCallBack& after);
+  std::vector<StepTime> profile();
+
+ private:
+  void bind_input(size_t index, const mindspore::MSTensor& given);
+  void bind_output(size_t index);
+  void begin_run(const TensorList& inputs);
+
+  Session session_;
+  std::vector<mindspore::MSTensor> inputs_;
+  std::vector<mindspore::MSTensor> outputs_;
+  Bindings bindings_;
+};
+
+}  // namespace sporeling::api

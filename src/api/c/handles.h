@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "api/locks.h"
+#include "include/api/context.h"
+#include "include/api/types.h"
+
+// What the C API's handles point to.
+
+namespace sporeling::api {
+
+/// An object that is the caller's until another takes it, and then lives as long as any of its takers.
+template <typename Self>
+class Takeable : public std::enable_shared_from_this<Self> {
+ public:
+  static Self* create() {
+    const auto object = std::make_shared<Self>();
+    object->callers_share_ = object;
+    return object.get();
+  }
+
+  /// Ends the caller's ownership, if it has not ended. That destroys an object that nothing has taken.
+  void release() {
+    std::shared_ptr<Self> share;           // Dropped after the lock.
+    const auto lock = lock_bookkeeping();  // Several threads may build with one context.
+    share.swap(callers_share_);
+  }
+
+  /// Adds the object to what a taker holds. If that fails, it stays the caller's.
+  void pass_to(std::vector<std::shared_ptr<Self>>& held) {
+    std::shared_ptr<Self> share = this->shared_from_this();
+    if (std::ranges::find(held, share) == held.end()) held.push_back(std::move(share));
+    release();
+  }
+
+ private:
+  std::shared_ptr<Self> callers_share_;
+};
+
+struct DeviceHandle : Takeable<DeviceHandle> {
+  std::shared_ptr<mindspore::DeviceInfoContext> device;
+};
+
+struct ContextHandle : Takeable<ContextHandle> {
+  mindspore::Context context;
+  std::vector<std::shared_ptr<DeviceHandle>> devices;
+};
+
+struct TensorHandle {
+  mindspore::MSTensor tensor;
+  bool is_callers = false;
+};
+
+}  // namespace sporeling::api

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "base/dtype.h"
+#include "include/api/data_type.h"
+
+namespace sporeling::api {
+
+mindspore::DataType to_data_type(DType dtype);
+
+/// In bytes; 0 for a type that has no elements. A string tensor counts bytes.
+size_t element_size(mindspore::DataType type);
+
+/// Spells "float32[1, 3, ?, ?]", as the engine does, for any values that a caller may pass.
+std::string spell(mindspore::DataType type, std::span<const int64_t> shape);
+
+}  // namespace sporeling::api

@@ -1,0 +1,77 @@
+#include "include/sporeling/inspect.h"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "api/failure.h"
+#include "api/model_access.h"
+#include "kernels/kernels.h"
+
+namespace sporeling {
+namespace {
+
+std::vector<OperatorCount> count_operators(const Graph& graph) {
+  std::map<std::string_view, size_t> counts;
+  for (const Origin& node : *graph.origins) ++counts[node.type];
+  std::vector<OperatorCount> operators;
+  operators.reserve(counts.size());
+  for (const auto& [type, count] : counts) operators.push_back({std::string(type), count});
+  std::ranges::sort(operators, [](const OperatorCount& a, const OperatorCount& b) {
+    return a.count != b.count ? a.count > b.count : a.type < b.type;
+  });
+  return operators;
+}
+
+void count_parameters(const Graph& graph, ModelSummary& summary) {
+  std::vector<bool> is_accounted_for(graph.nodes.size());
+  const auto account_for = [&](ValueId value) {
+    if (value == kNoValue || is_accounted_for[value]) return false;
+    is_accounted_for[value] = true;
+    return true;
+  };
+  for (const Origin& node : *graph.origins) {
+    for (const Port& input : node.inputs) {
+      if (!account_for(input.value)) continue;
+      const Node& read = graph[input.value];
+      if (!read.is_constant() || !is_float(read.type.dtype)) continue;
+      summary.parameters += element_count(read.type.shape);
+      summary.parameter_bytes += byte_size(read.type);
+    }
+    // A transposed weight, say, is a constant too, but no further parameter.
+    if (node.inputs.empty()) continue;
+    for (const Port& output : node.outputs) account_for(output.value);
+  }
+}
+
+}  // namespace
+
+mindspore::Status Summarize(const mindspore::Model& model, ModelSummary* summary) {
+  return api::status_of([&] {
+    ModelSummary& destination = api::non_null(summary, "the summary");
+    const api::ModelAccess access(model);
+    const Session& session = access.to_read().session();
+    ModelSummary result{.operators = count_operators(session.graph())};
+    count_parameters(session.graph(), result);
+    if (session.is_sized()) result.flops = session.flops();
+    destination = std::move(result);
+  });
+}
+
+mindspore::Status Profile(mindspore::Model& model, std::vector<StepProfile>* steps) {
+  return api::status_of([&] {
+    std::vector<StepProfile>& destination = api::non_null(steps, "the vector for the steps");
+    std::vector<StepTime> times = api::ModelAccess(model).to_run().profile();
+    std::vector<StepProfile> result;
+    result.reserve(times.size());
+    for (StepTime& time : times) {
+      result.push_back({std::move(time.kernel), std::move(time.node), time.flops, time.seconds});
+    }
+    destination = std::move(result);
+  });
+}
+
+std::string InstructionSet() { return kernels::best().name; }
+
+}  // namespace sporeling

@@ -1,0 +1,125 @@
+#include "include/api/model.h"
+
+#include <algorithm>
+#include <span>
+
+#include "api/failure.h"
+#include "api/model_access.h"
+
+namespace mindspore {
+namespace {
+
+using sporeling::FileBytes;
+using sporeling::Port;
+using sporeling::api::BuiltModel;
+using sporeling::api::ModelAccess;
+using sporeling::api::non_null;
+using sporeling::api::refuse;
+using sporeling::api::status_of;
+using sporeling::api::TensorList;
+
+/// What `look` finds in the model; empty if that is not built.
+template <typename Look>
+auto look_into(const Model& model, const Look& look) {
+  return sporeling::api::value_of([&] { return look(ModelAccess(model).to_read()); });
+}
+
+MSTensor tensor_named(const std::string& name, const char* kind, std::span<const Port> ports,
+                      const std::vector<MSTensor>& tensors) {
+  const auto found = std::ranges::find(ports, name, &Port::name);
+  if (found == ports.end()) refuse(kLiteParamInvalid, "the model has no ", kind, " named '", name, "'");
+  return tensors[found - ports.begin()];
+}
+
+}  // namespace
+
+Model::Model() : impl_(std::make_shared<ModelImpl>()) {}
+Model::~Model() = default;
+
+bool Model::CheckModelSupport(enum DeviceType device_type, ModelType /*model_type*/) {
+  return device_type == kCPU || device_type == kAllDevice;
+}
+
+Status Model::Build(const void* model_data, size_t data_size, ModelType /*model_type*/,
+                    const std::shared_ptr<Context>& model_context) {
+  const auto open = [&] {
+    const std::byte& first = non_null(static_cast<const std::byte*>(model_data), "the model's buffer");
+    return std::make_shared<FileBytes>(std::span(&first, data_size));
+  };
+  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
+}
+
+Status Model::Build(const std::string& model_path, ModelType /*model_type*/,
+                    const std::shared_ptr<Context>& model_context) {
+  const auto open = [&] { return std::make_shared<FileBytes>(model_path); };
+  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
+}
+
+Status Model::Resize(const std::vector<MSTensor>& inputs, const std::vector<std::vector<int64_t>>& dims) {
+  return status_of([&] { ModelAccess(*this).to_run().resize(TensorList::of(inputs), dims); });
+}
+
+Status Model::Predict(const std::vector<MSTensor>& inputs, std::vector<MSTensor>* outputs,
+                      const MSKernelCallBack& before, const MSKernelCallBack& after) {
+  return status_of([&] {
+    const ModelAccess access(*this);
+    BuiltModel& model = access.to_run();
+    if (outputs == nullptr) refuse(kLiteError, "the vector for the outputs is null");
+    model.predict(TensorList::of(inputs), before, after);
+    *outputs = model.outputs();
+  });
+}
+
+Status Model::Predict(const MSKernelCallBack& before, const MSKernelCallBack& after) {
+  return status_of([&] {
+    const ModelAccess access(*this);
+    BuiltModel& model = access.to_run();
+    model.predict(TensorList::of(model.inputs()), before, after);
+  });
+}
+
+std::vector<MSTensor> Model::GetInputs() {
+  return look_into(*this, [](const BuiltModel& model) { return model.inputs(); });
+}
+
+std::vector<MSTensor> Model::GetOutputs() {
+  return look_into(*this, [](const BuiltModel& model) { return model.outputs(); });
+}
+
+std::vector<std::string> Model::GetOutputTensorNames() {
+  return look_into(*this, [](const BuiltModel& model) {
+    std::vector<std::string> names;
+    names.reserve(model.outputs().size());
+    for (const Port& output : model.session().graph().outputs) names.push_back(output.name);
+    return names;
+  });
+}
+
+MSTensor Model::GetInputByTensorName(const std::string& tensor_name) {
+  return MSTensor(look_into(*this, [&](const BuiltModel& model) {
+    return tensor_named(tensor_name, "input", model.session().graph().inputs, model.inputs()).impl();
+  }));
+}
+
+MSTensor Model::GetOutputByTensorName(const std::string& tensor_name) {
+  return MSTensor(look_into(*this, [&](const BuiltModel& model) {
+    return tensor_named(tensor_name, "output", model.session().graph().outputs, model.outputs()).impl();
+  }));
+}
+
+std::vector<MSTensor> Model::GetOutputsByNodeName(const std::string& node_name) {
+  return look_into(*this, [&](const BuiltModel& model) {
+    const sporeling::Graph& graph = model.session().graph();
+    std::vector<MSTensor> made;
+    for (const sporeling::Origin& node : *graph.origins) {
+      if (node.name != node_name) continue;
+      for (const Port& port : node.outputs) {
+        const auto found = std::ranges::find(graph.outputs, port.name, &Port::name);
+        if (found != graph.outputs.end()) made.push_back(model.outputs()[found - graph.outputs.begin()]);
+      }
+    }
+    return made;
+  });
+}
+
+}  // namespace mindspore

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "api/built_model.h"
+#include "api/locks.h"
+#include "include/api/model.h"
+
+/// What the copies of a `Model` share. Reach it through `ModelAccess`.
+class mindspore::ModelImpl {
+ public:
+  static const std::shared_ptr<ModelImpl>& of(const Model& model) { return model.impl_; }
+
+  sporeling::api::ModelMutex mutex;
+  std::optional<sporeling::api::BuiltModel> built;
+};
+
+namespace sporeling::api {
+
+/// One call's hold on a model: it has the lock, and keeps the model alive whatever a callback does to its handles.
+class ModelAccess {
+ public:
+  explicit ModelAccess(const mindspore::Model& model);
+
+  /// Refuses before the model is built.
+  const BuiltModel& to_read() const;
+  /// Also refuses within one of the model's own callbacks.
+  BuiltModel& to_run() const;
+
+  /// Calls `open` once the model and the context are found fit. A failure changes neither.
+  void build(const std::function<std::shared_ptr<const FileBytes>()>& open, mindspore::Context* context) const;
+
+ private:
+  void require_outermost() const;
+
+  std::shared_ptr<mindspore::ModelImpl> model_;
+  ModelMutex::Lock lock_;
+};
+
+}  // namespace sporeling::api

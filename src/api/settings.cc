@@ -1,0 +1,83 @@
+#include "api/settings.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "api/allocators.h"
+#include "api/failure.h"
+#include "base/cpus.h"
+#include "include/api/model.h"
+
+namespace sporeling::api {
+namespace {
+
+using mindspore::Context;
+using mindspore::kLiteParamInvalid;
+
+constexpr size_t kMaxDevices = 3;
+
+std::shared_ptr<mindspore::DeviceInfoContext> choose_device(Context& context) {
+  const auto& devices = context.MutableDeviceInfo();
+  if (devices.empty() || devices.size() > kMaxDevices) {
+    refuse(kLiteParamInvalid, "the context lists ", devices.size(), " devices, and needs 1 to ", kMaxDevices);
+  }
+  for (const auto& device : devices) non_null(device.get(), "one of the context's devices");
+  for (const auto& device : devices) {
+    if (mindspore::Model::CheckModelSupport(device->GetDeviceType(), mindspore::kUnknownType)) return device;
+  }
+  refuse(mindspore::kLiteNotSupport, "models run on none of the context's devices: add a CPU to them");
+}
+
+std::vector<int> choose_cpus(const Context& context) {
+  std::vector<int> cpus = context.GetThreadAffinityCoreList();
+  if (cpus.empty()) {
+    switch (const int mode = context.GetThreadAffinityMode()) {
+      case 0: return {};
+      case 1: return cpus_of_class(CoreClass::kFastest);
+      case 2: return cpus_of_class(CoreClass::kSlowest);
+      default: refuse(kLiteParamInvalid, "the affinity mode is ", mode, ", and must be 0, 1 or 2");
+    }
+  }
+  const long installed = sysconf(_SC_NPROCESSORS_CONF);
+  for (const int cpu : cpus) {
+    if (cpu < 0 || cpu >= installed) {
+      refuse(kLiteParamInvalid, "the core list names CPU ", cpu, ", but this machine has 0 to ", installed - 1);
+    }
+  }
+  std::ranges::sort(cpus);
+  cpus.erase(std::unique(cpus.begin(), cpus.end()), cpus.end());
+  return cpus;
+}
+
+int choose_threads(const Context& context, const std::vector<int>& cpus) {
+  const int threads = context.GetThreadNum();
+  if (threads < 0) refuse(kLiteParamInvalid, "the thread count is ", threads, ", and may not be negative");
+  if (threads > 0) return threads;
+  return cpus.empty() ? default_thread_count() : std::min(default_thread_count(), static_cast<int>(cpus.size()));
+}
+
+}  // namespace
+
+Settings::Settings(Context& context)
+    : device_(choose_device(context)),
+      allocator_(device_->GetAllocator()),
+      cpus_(choose_cpus(context)),
+      threads_(choose_threads(context, cpus_)) {
+  if (!allocator_) allocator_ = mindspore::Allocator::Create();
+  if (!allocator_) throw std::bad_alloc();
+}
+
+SessionOptions Settings::session_options() const {
+  return {.threads = threads_, .cpus = cpus_, .allocate = [allocator = allocator_](size_t size) {
+            return allocate_from(allocator, size);
+          }};
+}
+
+void Settings::write_back(Context& context) const {
+  context.SetThreadNum(threads_);
+  context.SetInterOpParallelNum(std::clamp(context.GetInterOpParallelNum(), 1, threads_));
+  device_->SetAllocator(allocator_);
+}
+
+}  // namespace sporeling::api

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "include/api/context.h"
+#include "runtime/session.h"
+
+namespace sporeling::api {
+
+/// What a context asks for, checked, and with the defaults filled in.
+class Settings {
+ public:
+  explicit Settings(mindspore::Context& context);
+
+  const std::shared_ptr<mindspore::Allocator>& allocator() const { return allocator_; }
+  SessionOptions session_options() const;
+
+  /// Shows the defaults that were chosen in the context that these came from.
+  void write_back(mindspore::Context& context) const;
+
+ private:
+  std::shared_ptr<mindspore::DeviceInfoContext> device_;
+  std::shared_ptr<mindspore::Allocator> allocator_;
+  std::vector<int> cpus_;
+  int threads_;
+};
+
+}  // namespace sporeling::api

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "include/api/allocator.h"
+
+namespace sporeling::api {
+
+/// Where a tensor's bytes are, and who releases them.
+///
+/// `SetData` takes ownership by default, and programs chain models with `b.SetData(a.MutableData())`. So every block
+/// that a tensor owns is listed by address, and a tensor that is handed one becomes its joint owner.
+class TensorData {
+ public:
+  static constexpr size_t kUnknownSize = SIZE_MAX;
+
+  /// Null unless there are at least `size` bytes, as far as anyone can know.
+  std::byte* get(size_t size) const { return size <= size_ ? data_ : nullptr; }
+
+  /// Moves to `size` new, unset bytes.
+  std::byte* allocate(const std::shared_ptr<mindspore::Allocator>& allocator, size_t size);
+
+  // Both of these give data that were taken earlier back to the caller. Allocated data stay alive, since the caller may
+  // hold their address and hand it back later.
+  void borrow(void* data, size_t size = kUnknownSize);
+  void take(void* data, const std::shared_ptr<mindspore::Allocator>& allocator);
+
+ private:
+  struct Block;
+
+  void give_back_taken();
+
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
+  std::shared_ptr<Block> allocated_;
+  std::shared_ptr<Block> taken_;
+};
+
+}  // namespace sporeling::api
