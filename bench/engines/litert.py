@@ -17,7 +17,7 @@ class Session:
         self._interpreter = Interpreter(str(model), num_threads=threads)
         self._interpreter.allocate_tensors()
         for port, value in zip(self._interpreter.get_input_details(), inputs, strict=True):
-            self._interpreter.set_tensor(port["index"], value)
+            self._interpreter.set_tensor(port["index"], value.astype(port["dtype"]))  # Token ids become int32.
 
     def run(self) -> None:
         self._interpreter.invoke()
