@@ -1,0 +1,80 @@
+#include <cstdint>
+#include <sstream>
+
+#include "api/helpers.h"
+#include "include/sporeling/inspect.h"
+
+namespace sporeling::test {
+namespace {
+
+TEST(Status, ComparesAndConvertsByCode) {
+  EXPECT_TRUE(Status().IsOk());
+  EXPECT_EQ(static_cast<int>(Status::OK()), 0);
+  const Status status(kLiteInputTensorError, "too small");
+  EXPECT_FALSE(status);
+  EXPECT_TRUE(status.IsError());
+  EXPECT_EQ(static_cast<int>(status), -101);
+  EXPECT_TRUE(status == Status(kLiteInputTensorError, "too large"));
+  EXPECT_TRUE(status != kLiteError);
+}
+
+TEST(Status, FallsBackOnTheMeaningOfItsCode) {
+  EXPECT_EQ(Status(kLiteNullptr).ToString(), Status::CodeAsString(kLiteNullptr));
+  EXPECT_NE(Status::CodeAsString(kLiteNullptr), Status::CodeAsString(kSuccess));
+  std::ostringstream stream;
+  stream << Status(kLiteError, "the cause");
+  EXPECT_EQ(stream.str(), "the cause");
+}
+
+TEST(Status, KeepsItsPlaceAndLeavesCopiesAlone) {
+  const Status original(kMDSyntaxError, 12, "parse.cc", "a stray comma");
+  Status copy = original;
+  EXPECT_THAT(copy.SetErrDescription("no comma"), AllOf(HasSubstr("no comma"), HasSubstr("parse.cc:12")));
+  EXPECT_EQ(original.GetErrDescription(), "a stray comma");
+  EXPECT_EQ(copy.GetLineOfCode(), 12);
+  EXPECT_EQ(copy.GetFileName(), "parse.cc");
+  EXPECT_EQ(Status(kLiteError, 1, nullptr).GetFileName(), "");
+}
+
+std::string text_of(const Buffer& buffer) { return {static_cast<const char*>(buffer.Data()), buffer.DataSize()}; }
+
+TEST(Buffer, CopiesShareAndClonesDoNot) {
+  Buffer buffer("abc", 3);
+  const Buffer copy = buffer;
+  const Buffer clone = buffer.Clone();
+  ASSERT_TRUE(buffer.ResizeData(4));
+  EXPECT_EQ(text_of(copy), std::string("abc\0", 4));
+  EXPECT_EQ(text_of(clone), "abc");
+  EXPECT_EQ(text_of(Buffer(nullptr, 2)), std::string(2, '\0'));
+}
+
+TEST(Buffer, TakesItsOwnBytesAndSurvivesFailures) {
+  Buffer buffer("abcd", 4);
+  ASSERT_TRUE(buffer.SetData(static_cast<const char*>(buffer.Data()) + 1, 2));
+  EXPECT_FALSE(buffer.SetData(nullptr, 1));
+  EXPECT_FALSE(buffer.ResizeData(SIZE_MAX));
+  EXPECT_EQ(text_of(buffer), "bc");
+}
+
+TEST(Allocator, AlignsBlocksAndKeepsTheirCounts) {
+  const auto allocator = Allocator::Create();
+  void* block = allocator->Malloc(3);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(block) % 64, 0);
+  EXPECT_EQ(allocator->RefCount(block), 0);
+  EXPECT_EQ(allocator->SetRefCount(block, 5), 5);
+  EXPECT_EQ(allocator->IncRefCount(block, 2), 7);
+  EXPECT_EQ(allocator->DecRefCount(block, 3), 4);
+  allocator->Free(block);
+  EXPECT_EQ(allocator->RefCount(block), -1);
+  allocator->Free(nullptr);
+  EXPECT_EQ(allocator->Malloc(SIZE_MAX), nullptr);
+}
+
+TEST(Version, NamesTheApiAndTheProduct) {
+  EXPECT_THAT(Version(), testing::MatchesRegex("MindSpore Lite [0-9]+\\.[0-9]+\\.[0-9]+"));
+  EXPECT_THAT(ProductVersion(), testing::MatchesRegex("[0-9]+\\.[0-9]+\\.[0-9]+"));
+  EXPECT_NE(InstructionSet(), "");
+}
+
+}  // namespace
+}  // namespace sporeling::test
