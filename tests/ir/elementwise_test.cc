@@ -171,7 +171,9 @@ TEST(Binary, RaisesToPowersOfAnyType) {
 
 TEST(Binary, BroadcastsRowsLongerThanItsBuffer) {
   Values sums;
-  for (int i = 0; i < 2 * 3 * 700; ++i) sums.push_back(i / 2100 * 700 + i % 700 + i / 700 % 3);
+  for (int first : {0, 1, 2, 700, 701, 702}) {
+    for (int i = 0; i < 700; ++i) sums.push_back(first + i);
+  }
   EXPECT_TRUE(is(run(Binary{}, {counting({2, 1, 700}), counting({3, 1})}), "float32[2, 3, 700]", sums));
   EXPECT_TRUE(is(run(Binary{}, {floats({}, {1}), floats({}, {2})}), "float32[]", {3}));
   EXPECT_TRUE(is(run(Binary{}, {counting({0, 1}), counting({3})}), "float32[0, 3]", {}));

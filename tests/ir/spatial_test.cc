@@ -122,6 +122,16 @@ TEST(Resize, RoundsToTheNearestNeighbour) {
   EXPECT_EQ(load_all<int64_t>(run(Resize{}, {integers({kHighest - 1}), integers({2})})), Integers(2, kHighest - 1));
 }
 
+TEST(Resize, SeesTiesThroughRoundingError) {
+  // The middle output lies at 15.5 * 14 / 31 - 0.5 = 6.5, which float32 overshoots.
+  for (auto coordinates : {Resize::Coordinates::kHalfPixel, Resize::Coordinates::kHalfPixelSymmetric}) {
+    EXPECT_EQ(values_of(run(Resize{.coordinates = coordinates}, {counting({14}), integers({31})}))[15], 6);
+  }
+  // Output 4 lies at 4.5 * 20 / 6 - 0.5 = 14.5, which float32 undershoots.
+  const Resize half_up{.rounding = Resize::Rounding::kHalfUp};
+  EXPECT_EQ(values_of(run(half_up, {counting({20}), integers({6})})), (Values{1, 5, 8, 11, 15, 18}));
+}
+
 TEST(Resize, PlacesOutputsByEachRule) {
   // Linear interpolation of 0, 1, 2, 3 shows the coordinates themselves.
   const auto places = [](Resize::Coordinates coordinates, double scale) {

@@ -11,11 +11,15 @@
 #include "ir/ops/gather.h"
 #include "ir/ops/walk.h"
 
-// Extents and coordinates are worked out in float32, in the order of the specification's formulas. Exported models
-// rely on that: 10 times 0.7f is 7 in float32 but less in float64, and ties between neighbours fall likewise.
+// Extents and coordinates are rounded to float32 where ONNX Runtime rounds them, since the specification leaves that
+// open and results depend on it: 10 times 0.7f is 7 in float32 but less in float64, and nearest neighbours fall
+// likewise.
 
 namespace sporeling {
 namespace {
+
+/// A coordinate this near to a half is a tie that rounding error has moved.
+constexpr double kTieWidth = 1e-6;
 
 int64_t scaled_extent(int64_t input, float scale) {
   require(scale > 0 && std::isfinite(scale), "a scale must be positive and finite, not ", double{scale});
@@ -29,8 +33,10 @@ int64_t scaled_extent(int64_t input, float scale) {
 float locate(Resize::Coordinates coordinates, float x, float input, float output, float scale) {
   switch (coordinates) {
     case Resize::Coordinates::kHalfPixel: break;
-    case Resize::Coordinates::kHalfPixelSymmetric:
-      return input / 2 * (1 - output / (scale * input)) + (x + 0.5F) / scale - 0.5F;
+    case Resize::Coordinates::kHalfPixelSymmetric: {
+      const float shift = input / 2 * (1 - output / (scale * input));
+      return static_cast<float>(shift + (x + 0.5) / scale - 0.5);
+    }
     case Resize::Coordinates::kPytorchHalfPixel:
       if (output == 1) return 0;
       break;
@@ -42,8 +48,8 @@ float locate(Resize::Coordinates coordinates, float x, float input, float output
 
 double round_coordinate(Resize::Rounding rounding, double x) {
   switch (rounding) {
-    case Resize::Rounding::kHalfDown: return std::ceil(x - 0.5);
-    case Resize::Rounding::kHalfUp: return std::floor(x + 0.5);
+    case Resize::Rounding::kHalfDown: return std::ceil(x - 0.5 - kTieWidth);
+    case Resize::Rounding::kHalfUp: return std::floor(x + 0.5 + kTieWidth);
     case Resize::Rounding::kFloor: return std::floor(x);
     case Resize::Rounding::kCeil: break;
   }
