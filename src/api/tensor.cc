@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "api/data_types.h"
@@ -16,16 +17,18 @@ std::vector<int64_t> one_axis(DataType type, size_t length) {
   return {static_cast<int64_t>(length / std::max<size_t>(sporeling::api::element_size(type), 1))};
 }
 
+MSTensor* new_handle(const std::shared_ptr<MSTensor::Impl>& tensor) { return new MSTensor(tensor); }
+
 }  // namespace
 
 MSTensor* MSTensor::CreateTensor(const std::string& name, enum DataType type, const std::vector<int64_t>& shape,
                                  const void* data, size_t data_len) noexcept {
-  return value_of([&] { return new MSTensor(Impl::copying(name, type, shape, data, data_len)); });
+  return value_of([&] { return new_handle(Impl::copying(name, type, shape, data, data_len)); });
 }
 
 MSTensor* MSTensor::CreateRefTensor(const std::string& name, enum DataType type, const std::vector<int64_t>& shape,
                                     const void* data, size_t data_len, bool /*own_data*/) noexcept {
-  return value_of([&] { return new MSTensor(Impl::borrowing(name, type, shape, data, data_len)); });
+  return value_of([&] { return new_handle(Impl::borrowing(name, type, shape, data, data_len)); });
 }
 
 MSTensor* MSTensor::CreateTensorFromFile(const std::string& file, enum DataType type,
@@ -36,7 +39,7 @@ MSTensor* MSTensor::CreateTensorFromFile(const std::string& file, enum DataType 
     const auto tensor =
         Impl::copying(file, type, shape.empty() ? one_axis(type, bytes.size()) : shape, bytes.data(), bytes.size());
     tensor->require_size(bytes.size());  // An empty file does not stand for "no data yet".
-    return new MSTensor(tensor);
+    return new_handle(tensor);
   });
 }
 
@@ -61,7 +64,7 @@ MSTensor::MSTensor(const std::string& name, enum DataType type, const std::vecto
 MSTensor::~MSTensor() = default;
 
 MSTensor* MSTensor::Clone() const {
-  return value_of([&] { return new MSTensor(sporeling::api::non_null(impl_.get(), "the tensor").clone()); });
+  return value_of([&] { return new_handle(sporeling::api::non_null(impl_.get(), "the tensor").clone()); });
 }
 
 std::string MSTensor::Name() const { return impl_ ? impl_->name : std::string(); }
