@@ -130,10 +130,10 @@ def test_an_output_that_cannot_be_replaced(run, tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["output_0.npy"]
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
 def test_a_read_only_folder(run, tmp_path):
     (tmp_path / "out").mkdir(0o555)
-    assert_refused(run("model.onnx -i a.npy -i b.npy -o out"), "cannot write", "Permission denied")
+    as_a_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    assert_refused(run("model.onnx -i a.npy -i b.npy -o out", launcher=as_a_user), "cannot write", "Permission denied")
 
 
 def test_running_out_of_space_keeps_the_earlier_output(run, tmp_path):
