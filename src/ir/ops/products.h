@@ -19,6 +19,7 @@ struct MatMul {
 /// MatMul and Binary would.
 struct Attention {
   static constexpr std::string_view kName = "Attention";
+  bool nan_as_zero = false;  ///< A probability that is NaN, as all are in a wholly masked row, counts as zero.
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;

@@ -1,0 +1,212 @@
+#include "base/thread_pool.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/cpus.h"
+#include "base/float_state.h"
+
+namespace sporeling {
+namespace {
+
+/// A caller offers a share and may take the offer back; only the worker goes from offered to working, and to sleep.
+enum State : int { kIdle, kOffered, kWorking, kAsleep };
+
+/// Outlasts the serial steps of a run and the gap between two runs, and no more.
+constexpr std::chrono::microseconds kSpinTime{500};
+
+/// Polls for some microseconds, and says whether `is_done` came true.
+template <typename Condition>
+bool poll(const Condition& is_done) {
+  constexpr int kPolls = 512;
+  for (int i = 0; i < kPolls; ++i) {
+    if (is_done()) return true;
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    asm volatile("isb");
+#endif
+  }
+  sched_yield();  // The thread that we wait for may need this CPU.
+  return false;
+}
+
+cpu_set_t to_set(std::span<const int> cpus) {
+  cpu_set_t set;
+  CPU_ZERO(&set);
+  for (int cpu : cpus) {
+    if (cpu >= 0 && cpu < CPU_SETSIZE) CPU_SET(cpu, &set);
+  }
+  return set;
+}
+
+}  // namespace
+
+struct Team::Worker : Share {
+  const Team* team = nullptr;  ///< Null unless on lease.
+  int member = 0;
+  pthread_t thread{};
+  cpu_set_t first_cpus{};
+  cpu_set_t present_cpus{};
+
+  bool start() {
+    sched_getaffinity(0, sizeof first_cpus, &first_cpus);
+    present_cpus = first_cpus;
+    // The host's signals are for the host's threads. A thread inherits its mask.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int error = pthread_create(&thread, nullptr, &Worker::serve, this);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    if (error == 0) pthread_detach(thread);
+    return error == 0;
+  }
+
+  void keep_to(const cpu_set_t& cpus) {
+    if (CPU_EQUAL(&cpus, &present_cpus)) return;
+    pthread_setaffinity_np(thread, sizeof cpus, &cpus);
+    present_cpus = cpus;
+  }
+
+  [[noreturn]] static void* serve(void* self) {
+    pthread_setname_np(pthread_self(), "sporeling");
+    const ScopedFloatState float_state;
+    auto& worker = *static_cast<Worker*>(self);
+    while (true) {
+      worker.await_offer();
+      int expected = kOffered;
+      if (!worker.state.compare_exchange_strong(expected, kWorking)) continue;
+      worker.team->work(worker.member, worker);
+      worker.state.store(kIdle, std::memory_order_release);
+    }
+  }
+
+  void await_offer() {
+    const auto is_offered = [&] { return state.load(std::memory_order_relaxed) == kOffered; };
+    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+    while (!poll(is_offered)) {
+      int expected = kIdle;
+      if (std::chrono::steady_clock::now() < deadline || !state.compare_exchange_strong(expected, kAsleep)) continue;
+      return state.wait(kAsleep);
+    }
+  }
+};
+
+class Team::Pool {
+ public:
+  /// Never destroyed, since its threads may be running when the process exits.
+  static Pool& instance() {
+    static Pool* const pool = [] {
+      auto* first = new Pool;
+      pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                     [] { instance().forget_workers(); });
+      return first;
+    }();
+    return *pool;
+  }
+
+  void lease(Team& team, int threads, const cpu_set_t* cpus) {
+    const std::lock_guard lock(mutex_);
+    const size_t limit = first_living_ + std::max(cpu_count_, threads) - 1;
+    for (size_t i = first_living_; i < limit && team.size_ < threads; ++i) {
+      if (i == workers_.size() && !add_worker()) return;
+      Worker& worker = *workers_[i];
+      if (worker.team != nullptr) continue;
+      worker.team = &team;
+      worker.member = team.size_;
+      worker.keep_to(cpus != nullptr ? *cpus : worker.first_cpus);
+      team.shares_[team.size_++] = &worker;
+    }
+  }
+
+  void release(const Team& team) {
+    const std::lock_guard lock(mutex_);
+    for (int member = 1; member < team.size_; ++member) static_cast<Worker*>(team.shares_[member])->team = nullptr;
+  }
+
+ private:
+  bool add_worker() noexcept {
+    try {
+      workers_.push_back(std::make_unique<Worker>());
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+    if (workers_.back()->start()) return true;
+    workers_.pop_back();
+    return false;
+  }
+
+  /// A forked child has the workers' memory, but not their threads.
+  void forget_workers() {
+    first_living_ = workers_.size();
+    mutex_.unlock();
+  }
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  size_t first_living_ = 0;
+  int cpu_count_ = static_cast<int>(allowed_cpus().size());
+};
+
+Team::Team(int threads, std::span<const int> cpus) {
+  shares_[0] = &callers_share_;
+  if (threads > 1) {
+    pool_ = &Pool::instance();
+    const cpu_set_t set = to_set(cpus);
+    pool_->lease(*this, std::min(threads, kMaxThreads), cpus.empty() ? nullptr : &set);
+  }
+  if (!cpus.empty() && sched_getaffinity(0, sizeof callers_cpus_, &callers_cpus_) == 0) {
+    const cpu_set_t set = to_set(cpus);
+    is_pinned_ = sched_setaffinity(0, sizeof set, &set) == 0;
+  }
+}
+
+Team::~Team() {
+  if (is_pinned_) sched_setaffinity(0, sizeof callers_cpus_, &callers_cpus_);
+  if (size_ > 1) pool_->release(*this);
+}
+
+void Team::share_out(int64_t tasks, const void* body, Call call) {
+  const int members = static_cast<int>(std::min<int64_t>(size_, tasks));
+  for (int member = 0; member < members; ++member) {
+    Share& share = *shares_[member];
+    share.members = members;
+    share.next.store(tasks * member / members, std::memory_order_relaxed);
+    share.end = tasks * (member + 1) / members;
+    share.body = body;
+    share.call = call;
+  }
+  for (int member = 1; member < members; ++member) {
+    std::atomic<int>& state = shares_[member]->state;
+    if (state.exchange(kOffered) == kAsleep) state.notify_one();
+  }
+
+  work(0, callers_share_);
+
+  for (int member = 1; member < members; ++member) {
+    std::atomic<int>& state = shares_[member]->state;
+    int expected = kOffered;
+    if (state.load(std::memory_order_relaxed) == kOffered && state.compare_exchange_strong(expected, kIdle)) continue;
+    while (!poll([&] { return state.load(std::memory_order_acquire) != kWorking; })) {
+    }
+  }
+}
+
+void Team::work(int member, const Share& own) const {
+  for (int i = 0; i < own.members; ++i) {
+    Share& share = *shares_[(member + i) % own.members];
+    while (share.next.load(std::memory_order_relaxed) < share.end) {
+      const int64_t task = share.next.fetch_add(1, std::memory_order_relaxed);
+      if (task < share.end) own.call(own.body, task, member);
+    }
+  }
+}
+
+}  // namespace sporeling

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/arguments.h"
+
+namespace sporeling::kernels {
+
+/// The float32 kernels of one instruction set. None allocates, fails or checks anything, and no extent is zero.
+///
+/// `multiply`, `winograd` and `depthwise` read whole vectors of scale and bias, so those need `kLineFloats` to spare.
+/// No other memory is touched but the elements named. Only the elementwise and row kernels may work in place.
+struct Kernels {
+  const char* name;
+  int64_t lanes;
+  int64_t panel_width;
+
+  void (*multiply)(const Product& product);
+  void (*winograd)(const Winograd& convolution);
+  /// The floats of scratch that so many tiles need.
+  int64_t (*winograd_scratch)(int64_t tiles, int64_t channels);
+  /// `weights` has a row for each tap. The epilogue has no residual.
+  void (*depthwise)(const Stencil& stencil, ConstRows weights, const Epilogue& epilogue);
+  void (*pool)(const Stencil& stencil, PoolKind kind);
+
+  /// For the kinds that `has_kernel` accepts, as is `binary`.
+  void (*unary)(const UnaryFunction& function, ConstRows input, Rows output, Extent extent);
+  void (*binary)(BinaryKind kind, Source a, Source b, Rows output, Extent extent);
+  /// An epilogue by itself.
+  void (*finish)(ConstRows input, Rows output, Extent extent, const Epilogue& epilogue);
+
+  void (*softmax)(const RowSoftmax& arguments);
+  /// Gives each row a mean of zero and a variance of one, and then the epilogue, which has no residual.
+  void (*normalize)(ConstRows input, Rows output, Extent extent, float epsilon, const Epilogue& epilogue);
+  /// Makes one float of each row.
+  void (*reduce_rows)(ReduceKind kind, ConstRows input, Rows output, Extent extent);
+  /// Makes one float of each column.
+  void (*reduce_columns)(ReduceKind kind, ConstRows input, float* output, Extent extent);
+  /// `extent` is the output's.
+  void (*resample)(ConstRows input, Rows output, Extent extent, const Taps& taps);
+
+  SPORELING_INLINE Panels panels(int64_t columns) const { return {columns, lanes, panel_width}; }
+};
+
+bool has_kernel(UnaryKind kind);
+bool has_kernel(BinaryKind kind);
+
+/// The instruction sets that this CPU has, from the plainest up, or null past the last.
+const Kernels* supported(int index);
+
+/// The last supported set, or the one that the environment variable SPORELING_MAX_ISA names if that comes earlier.
+/// Fails with `kInvalidArgument` if it names none that we know.
+const Kernels& best();
+
+}  // namespace sporeling::kernels

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "kernels/arguments.h"
+
+// The members of `Kernels`, where their contracts are.
+
+namespace sporeling::kernels::SPORELING_ISA {
+
+void multiply(const Product& product);
+void winograd(const Winograd& convolution);
+int64_t winograd_scratch(int64_t tiles, int64_t channels);
+void depthwise(const Stencil& stencil, ConstRows weights, const Epilogue& epilogue);
+void pool(const Stencil& stencil, PoolKind kind);
+void unary(const UnaryFunction& function, ConstRows input, Rows output, Extent extent);
+void binary(BinaryKind kind, Source a, Source b, Rows output, Extent extent);
+void finish(ConstRows input, Rows output, Extent extent, const Epilogue& epilogue);
+void softmax(const RowSoftmax& arguments);
+void normalize(ConstRows input, Rows output, Extent extent, float epsilon, const Epilogue& epilogue);
+void reduce_rows(ReduceKind kind, ConstRows input, Rows output, Extent extent);
+void reduce_columns(ReduceKind kind, ConstRows input, float* output, Extent extent);
+void resample(ConstRows input, Rows output, Extent extent, const Taps& taps);
+
+/// Applies `function`, if there is one, in place.
+SPORELING_INLINE void activate(const UnaryFunction* function, Rows rows, Extent extent) {
+  if (function != nullptr) unary(*function, {rows.data, rows.step}, rows, extent);
+}
+
+}  // namespace sporeling::kernels::SPORELING_ISA

@@ -1,0 +1,30 @@
+#include "kernels/kernels.h"
+#include "kernels/simd/entry_points.h"
+#include "kernels/simd/tile.h"
+
+#define SPORELING_QUOTE(text) #text
+#define SPORELING_NAME_OF(macro) SPORELING_QUOTE(macro)
+
+namespace sporeling::kernels::SPORELING_ISA {
+
+extern const Kernels kKernels;
+constinit const Kernels kKernels = {
+    .name = SPORELING_NAME_OF(SPORELING_ISA),
+    .lanes = kLanes,
+    .panel_width = kPanelWidth,
+    .multiply = multiply,
+    .winograd = winograd,
+    .winograd_scratch = winograd_scratch,
+    .depthwise = depthwise,
+    .pool = pool,
+    .unary = unary,
+    .binary = binary,
+    .finish = finish,
+    .softmax = softmax,
+    .normalize = normalize,
+    .reduce_rows = reduce_rows,
+    .reduce_columns = reduce_columns,
+    .resample = resample,
+};
+
+}  // namespace sporeling::kernels::SPORELING_ISA
