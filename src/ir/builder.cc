@@ -15,6 +15,8 @@ namespace {
 /// it is little larger than its operands, as a widened weight is.
 constexpr size_t kFoldedBytes = size_t{4} << 20;
 constexpr size_t kFoldedGrowth = 4;
+/// All folds together may make this much, beyond that multiple of the constants given.
+constexpr size_t kFoldingBudget = size_t{128} << 20;
 
 /// Values that a resize may change are worth computing early only if they could be a shape.
 constexpr size_t kHintBytes = size_t{2} * kMaxRank * sizeof(int64_t);
@@ -44,6 +46,7 @@ void Builder::output(std::string name, ValueId value) { graph_.outputs.push_back
 ValueId Builder::constant(std::shared_ptr<Constant> value) {
   const TensorType type = value->type();
   check_size(type);
+  given_bytes_ += byte_size(type);
   return push({.type = type, .stage = Stage::kConstant, .value = std::move(value)});
 }
 
@@ -68,9 +71,12 @@ ValueId Builder::add(Op op, std::vector<ValueId> operands) {
   require_support(sizes_ == Sizes::kDeclared || is_static(node.type.shape), "its result's shape cannot be determined");
 
   node.stage = stage_of(node);
-  if (should_evaluate(node)) node.value = std::make_shared<Constant>(evaluate(node));
+  if (should_evaluate(node)) {
+    node.value = std::make_shared<Constant>(evaluate(node));
+    folded_bytes_ += byte_size(node.type);
+  }
   if (node.stage == Stage::kConstant) {
-    if (node.value) return constant(std::move(node.value));
+    if (node.value) return push({.type = node.type, .stage = Stage::kConstant, .value = std::move(node.value)});
     node.stage = Stage::kShape;
   }
   return push(std::move(node));
@@ -103,8 +109,10 @@ bool Builder::should_evaluate(const Node& node) const {
     if (!graph_[operand].value) return false;
     operand_bytes += byte_size(graph_[operand].type);
   }
-  const size_t limit = node.stage == Stage::kShape ? kHintBytes : std::max(kFoldedBytes, kFoldedGrowth * operand_bytes);
-  return byte_size(node.type) <= limit;
+  const size_t size = byte_size(node.type);
+  if (size <= kHintBytes) return true;
+  return node.stage == Stage::kConstant && size <= std::max(kFoldedBytes, kFoldedGrowth * operand_bytes) &&
+         folded_bytes_ + size <= kFoldingBudget + kFoldedGrowth * given_bytes_;
 }
 
 Tensor Builder::evaluate(const Node& node) const {

@@ -54,6 +54,8 @@ class Builder {
   Graph graph_;
   Sizes sizes_;
   OriginId origin_ = kNoOrigin;
+  size_t given_bytes_ = 0;
+  size_t folded_bytes_ = 0;
 };
 
 }  // namespace sporeling

@@ -14,7 +14,10 @@
 namespace sporeling {
 
 class Program;
+class Team;
+struct Frame;
 struct Plan;
+struct Step;
 
 struct SessionOptions {
   int threads = 1;
@@ -58,18 +61,22 @@ class Session {
   std::vector<StepTime> profile(std::span<const void* const> inputs, std::span<void* const> outputs);
 
  private:
-  void reserve(const Plan& plan);
-  void execute(const Plan& plan, std::span<const void* const> inputs, std::span<void* const> outputs,
-               const Observer* observer, std::span<StepTime> profile);
+  /// Makes the arena large enough for `plan`, and points the buffers into it. Changes nothing if it fails.
+  void bind(const std::shared_ptr<const Plan>& plan);
+  Frame enter(const std::shared_ptr<const Plan>& plan, std::span<const void* const> inputs,
+              std::span<void* const> outputs, Team& team);
+  void run_step(const Step& step, const Frame& frame) const;
 
   std::shared_ptr<const Program> program_;
   SessionOptions options_;
   std::shared_ptr<const Plan> plan_;
   std::vector<TensorType> input_types_;
   std::vector<TensorType> output_types_;
+  std::shared_ptr<const Plan> bound_plan_;
   std::shared_ptr<std::byte> arena_;
   size_t arena_size_ = 0;
-  std::vector<std::byte*> addresses_;
+  std::byte* scratch_ = nullptr;
+  std::vector<std::byte*> buffers_;
 };
 
 }  // namespace sporeling

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ir/builder.h"
+
+// Each is a `Rule`, in the file of its name. They see only float32 values that depend on the inputs' elements.
+
+namespace sporeling {
+
+/// x sigmoid(x), and x hard_sigmoid(x) however it is spelt, become one function.
+ValueId fuse_swish(Builder& builder, ValueId value);
+
+/// GELU, from its definition by erf or its approximation by tanh.
+ValueId fuse_gelu(Builder& builder, ValueId value);
+
+/// Normalize, from the means, square and root that older exporters write.
+ValueId fuse_layer_norm(Builder& builder, ValueId value);
+
+/// Squares and cubes become products.
+ValueId expand_powers(Builder& builder, ValueId value);
+
+/// The constant scales and shifts after a convolution or matrix product, such as a bias and then a batch norm, become
+/// one scale and one shift. The weights stay as they are, since scaling the result costs nothing.
+ValueId fold_affine(Builder& builder, ValueId value);
+
+/// Attention, from its products, scales, mask and softmax. Needs final sizes, which make the scales constants.
+ValueId fuse_attention(Builder& builder, ValueId value);
+
+}  // namespace sporeling

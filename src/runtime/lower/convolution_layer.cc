@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <vector>
+
+#include "ir/ops/spatial.h"
+#include "kernels/copy.h"
+#include "runtime/lower/layer.h"
+
+namespace sporeling {
+namespace {
+
+using kernels::Range;
+
+struct Convolution {
+  Slides slides;
+  Packing packing;
+  Address weights;
+  Fusion fusion;
+
+  void run_depthwise(const Frame& frame, const Band& band) const {
+    packing.kernels->depthwise({band.input, band.output, slides.y, slides.x, band.rows, band.channels.size()},
+                               {frame.floats(weights) + band.channels.begin, packing.panels.padded_columns()},
+                               fusion.in(frame).at(0, band.channels.begin));
+  }
+
+  /// Makes some of a band's rows from their windows, which start at the first group's channels.
+  void multiply(const Frame& frame, const Band& band, Range rows, const kernels::Patches& windows) const {
+    const int64_t group_columns = packing.panels.columns;
+    const int64_t first_pixel = (band.image * band.output.height + rows.begin) * band.output.width;
+    for (int64_t column = band.channels.begin; column < band.channels.end;) {
+      const int64_t group = column / group_columns;
+      const int64_t end = std::min(band.channels.end, (group + 1) * group_columns);
+      kernels::Product product = {
+          .a = windows,
+          .b = frame.floats(weights) + group * packing.group_floats() + column % group_columns * packing.depth(),
+          .c = {band.output.row(rows.begin) + column - band.channels.begin, band.output.pixel_step},
+          .extent = {rows.size() * band.output.width, end - column},
+          .epilogue = fusion.in(frame).at(first_pixel, column)};
+      product.a.data += group * packing.channels;
+      packing.kernels->multiply(product);
+      column = end;
+    }
+  }
+
+  /// For a window of one pixel, which is read where it lies.
+  void run_in_place(const Frame& frame, const Band& band) const {
+    const kernels::Image& input = band.input;
+    const int64_t stride = slides.y.stride;
+    for (int64_t y = band.rows.begin; y < band.rows.end;) {
+      const int64_t before_wrap = (input.rows_kept - y * stride % input.rows_kept + stride - 1) / stride;
+      const int64_t end = std::min(band.rows.end, y + before_wrap);
+      multiply(frame, band, {y, end},
+               {.data = input.row(y * stride),
+                .step = slides.x.stride * input.pixel_step,
+                .run_length = packing.channels,
+                .rows_per_line = band.output.width,
+                .line_step = stride * input.row_step});
+      y = end;
+    }
+  }
+};
+
+/// A band's input, copied into the scratch with its padding and its channels last. Every window then has the same
+/// shape, so borders need no slower code, and each of its rows is one run.
+class Staging {
+ public:
+  Staging(const Convolution& convolution, int64_t output_width, int64_t channel_step)
+      : channels_(convolution.packing.channels * convolution.packing.groups),
+        channel_step_(channel_step),
+        row_floats_(convolution.slides.x.reach(output_width) * channels_) {
+    const auto& [y, x] = convolution.slides;
+    const int64_t taps_per_run = convolution.packing.groups == 1 && x.dilation == 1 ? x.size : 1;
+    run_length_ = taps_per_run * convolution.packing.channels;
+    for (int64_t i = 0; i < y.size; ++i) {
+      for (int64_t j = 0; j < x.size; j += taps_per_run) {
+        run_offsets_.push_back(i * y.dilation * row_floats_ + j * x.dilation * channels_);
+      }
+    }
+  }
+
+  int64_t row_floats() const { return row_floats_; }
+
+  kernels::Patches fill(const Slides& slides, const Band& band) const {
+    const kernels::Image& input = band.input;
+    const int64_t left = std::min(slides.x.pad_begin * channels_, row_floats_);
+    const int64_t pixels = std::min(input.width, (row_floats_ - left) / channels_);
+    const kernels::StridedCopy copy(sizeof(float), {pixels, channels_}, {input.pixel_step, channel_step_}, {channels_, 1});
+    for (int64_t i = 0; i < slides.y.reach(band.rows.size()); ++i) {
+      const int64_t y = slides.y.start(band.rows.begin) + i;
+      float* row = band.scratch + i * row_floats_;
+      if (y < 0 || y >= input.height) {
+        std::fill_n(row, row_floats_, 0.0F);
+        continue;
+      }
+      std::fill_n(row, left, 0.0F);
+      copy.run(input.row(y), row + left);
+      std::fill(row + left + pixels * channels_, row + row_floats_, 0.0F);
+    }
+    return {.data = band.scratch,
+            .step = slides.x.stride * channels_,
+            .run_length = run_length_,
+            .runs = std::ssize(run_offsets_),
+            .run_offsets = run_offsets_.data(),
+            .rows_per_line = band.output.width,
+            .line_step = slides.y.stride * row_floats_};
+  }
+
+ private:
+  int64_t channels_;
+  int64_t channel_step_;
+  int64_t row_floats_;
+  int64_t run_length_ = 0;
+  std::vector<int64_t> run_offsets_;
+};
+
+/// Whether padding, strides or dilations would make the staging out of all proportion to the job.
+bool is_too_sparse(const Slides& slides, const ImageSize& input, const ImageSize& output) {
+  const auto reached = static_cast<double>(slides.y.reach(output.height)) * static_cast<double>(slides.x.reach(output.width));
+  return reached > 16.0 * static_cast<double>(input.pixels() + output.pixels()) + 16384;
+}
+
+}  // namespace
+
+std::optional<Layer> convolution_layer(Lowering& lowering, ValueId value) {
+  const Node& node = lowering[value];
+  const auto* conv = node.op.as<Conv>();
+  if (conv == nullptr || !lowering.is_ready(node.operands[1])) return std::nullopt;
+  const std::optional<Packing> packing = Packing::of_weights(lowering.kernels(), lowering.graph(), node);
+  if (!packing) return std::nullopt;
+  const ValueId input = node.operands[0];
+  const Slides slides(conv->window, lowering.shape(input));
+  const ImageSize size(node.type.shape);
+  if (packing->is_depthwise ? slides.y.size > kernels::kMaxStencilHeight
+                            : is_too_sparse(slides, ImageSize(lowering.shape(input)), size)) {
+    return std::nullopt;
+  }
+
+  const std::optional<Layout> residual_layout =
+      packing->is_depthwise ? std::nullopt : std::optional(pixels_by_channels(node.type.shape.rank()));
+  const Convolution convolution = {slides, *packing, lowering.packed(node.operands[1], *packing),
+                                   Fusion(value, 1, residual_layout).extend(lowering)};
+  Layer layer = {.input = input,
+                 .result = convolution.fusion.result(),
+                 .y = slides.y,
+                 .is_channelwise = packing->is_depthwise,
+                 .slices = packing->groups > 1 ? kernels::Panels{size.channels, 1, packing->panels.columns}
+                                               : packing->kernels->panels(size.channels),
+                 .weight_floats = packing->floats(),
+                 .work = lowering.flops(value) / 2,
+                 .needs = {concat(packing->is_depthwise ? "depthwise " : "conv ", slides.y.size, "x", slides.x.size, "/",
+                                  slides.x.stride, " ", node.type.shape),
+                           {convolution.weights},
+                           lowering.flops(value)}};
+  convolution.fusion.describe(layer.needs);
+
+  const int64_t channel_step = lowering.is_ready(input) && lowering.shape(input)[1] > 1 ? lowering.view(input).strides[1] : 1;
+  if (packing->is_depthwise) {
+    layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_depthwise(frame, band); };
+  } else if (slides.is_one_pixel()) {
+    layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_in_place(frame, band); };
+    if (packing->groups == 1 && slides.y.stride == 1 && slides.x.stride == 1) {
+      layer.pointwise = {value, convolution.weights, *packing, convolution.fusion};
+    }
+  } else {
+    const Staging staging(convolution, size.width, channel_step);
+    layer.reads_any_layout = true;
+    layer.scratch_per_input_row = staging.row_floats();
+    layer.run = [convolution, staging](const Frame& frame, const Band& band) {
+      convolution.multiply(frame, band, band.rows, staging.fill(convolution.slides, band));
+    };
+  }
+  return layer;
+}
+
+}  // namespace sporeling

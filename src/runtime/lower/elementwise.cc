@@ -1,0 +1,134 @@
+#include "ir/ops/elementwise.h"
+
+#include <vector>
+
+#include "runtime/lower/fusion.h"
+#include "runtime/lower/lower.h"
+#include "runtime/lower/sweep.h"
+
+namespace sporeling {
+namespace {
+
+/// One function of a chain. It takes the result so far and, if it is binary, the next operand.
+struct Link {
+  std::optional<UnaryFunction> unary;
+  BinaryKind binary = BinaryKind::kAdd;
+  bool is_reversed = false;  ///< The result so far is the right operand.
+};
+
+struct Links {
+  std::vector<Link> links;
+  std::vector<ValueId> operands;
+  ValueId result = kNoValue;
+
+  bool take(const Lowering& lowering, ValueId user) {
+    const Node& node = lowering[user];
+    if (const auto* unary = node.op.as<Unary>(); unary != nullptr && kernels::has_kernel(unary->function.kind)) {
+      links.push_back({unary->function});
+    } else if (const auto* binary = node.op.as<Binary>(); binary != nullptr && kernels::has_kernel(binary->kind) &&
+                                                          lowering.is_ready(other_operand(node, result))) {
+      links.push_back({std::nullopt, binary->kind, node.operands[0] != result});
+      operands.push_back(other_operand(node, result));
+    } else {
+      return false;
+    }
+    result = user;
+    return true;
+  }
+};
+
+/// The order in memory of the operand that has most to read, or the caller's if none has all the axes.
+Dims choose_order(Lowering& lowering, std::span<const ValueId> operands, const Shape& shape) {
+  for (ValueId operand : operands) {
+    const View view = lowering.view(operand).broadcast_to(shape);
+    bool repeats = false;
+    for (int axis = 0; axis < shape.rank(); ++axis) repeats = repeats || (shape[axis] > 1 && view.strides[axis] == 0);
+    if (!repeats) return view.memory_order();
+  }
+  return View{{}, DType::kF32, shape, dense_strides(shape)}.memory_order();
+}
+
+/// `operand` with the axes of `shape` in `order`, the last of which has a stride of one or, if it `may_repeat`, zero.
+View read_in_order(Lowering& lowering, ValueId operand, const Shape& shape, const Dims& order, bool may_repeat) {
+  const View view = lowering.view(operand);
+  const Shape own_shape = broadcast_shapes(view.shape, Shape::filled(shape.rank(), 1));
+  const View ordered = view.broadcast_to(own_shape).permuted(order);
+  const bool repeats = order.empty() || (may_repeat && ordered.strides.back() == 0);
+  return (repeats ? ordered : lowering.read(ordered, Layout::loose(Dims::iota(order.rank())))).broadcast_to(shape.permuted(order));
+}
+
+}  // namespace
+
+bool lower_elementwise(Lowering& lowering, ValueId value) {
+  const ValueId first = lowering[value].operands[0];
+  Links chain = {.operands = {first}, .result = first};
+  if (!chain.take(lowering, value)) return false;
+  const TensorType& type = lowering[value].type;
+  for (ValueId user; (user = lowering.sole_user(chain.result)) != kNoValue;) {
+    if (lowering[user].type != type || !chain.take(lowering, user)) break;
+    lowering.absorb(user);
+  }
+
+  const Dims order = choose_order(lowering, chain.operands, type.shape);
+  std::vector<View> views;
+  for (ValueId operand : chain.operands) {
+    views.push_back(read_in_order(lowering, operand, type.shape, order, !views.empty() || !chain.links[0].unary));
+  }
+  views.push_back(lowering.write(chain.result, Layout::loose(order)));
+  StepNeeds needs = {concat("elementwise ", type.shape, " of ", chain.links.size())};
+  for (const View& view : views) needs.touched.push_back(view.address);
+
+  lowering.emit(std::move(needs), [sweep = Sweep(views), links = chain.links, target = views.size() - 1,
+                                   &kernels = lowering.kernels()](const Frame& frame) {
+    sweep.run(frame, links.size(), [&](const Sweep::Block& block) {
+      size_t next = 0;
+      const auto next_operand = [&] {
+        const auto part = sweep.part<const float>(frame, next++, block);
+        return kernels::Source{{part.data, part.row_step}, part.column_step == 0};
+      };
+      const auto part = sweep.part<float>(frame, target, block);
+      const kernels::Rows output = {part.data, part.row_step};
+      kernels::Source so_far = next_operand();
+      for (const Link& link : links) {
+        if (link.unary) {
+          kernels.unary(*link.unary, so_far.rows, output, block.extent);
+        } else {
+          const kernels::Source other = next_operand();
+          kernels.binary(link.binary, link.is_reversed ? other : so_far, link.is_reversed ? so_far : other, output, block.extent);
+        }
+        so_far = {{output.data, output.step}};
+      }
+    });
+  });
+  return true;
+}
+
+bool lower_select(Lowering& lowering, ValueId value) {
+  const Node& node = lowering[value];
+  if (node.op.as<Select>() == nullptr || node.type.dtype != DType::kF32) return false;
+  const Dims order = choose_order(lowering, std::span(node.operands).subspan(1), node.type.shape);
+  std::vector<View> views;
+  for (ValueId operand : node.operands) views.push_back(lowering.view(operand).broadcast_to(node.type.shape).permuted(order));
+  views.push_back(lowering.write(value, Layout::loose(order)));
+  StepNeeds needs = {concat("select ", node.type.shape)};
+  for (const View& view : views) needs.touched.push_back(view.address);
+
+  lowering.emit(std::move(needs), [sweep = Sweep(views)](const Frame& frame) {
+    constexpr size_t kPasses = 4;
+    sweep.run(frame, kPasses, [&](const Sweep::Block& block) {
+      const auto condition = sweep.part<const uint8_t>(frame, 0, block);
+      const auto if_true = sweep.part<const float>(frame, 1, block);
+      const auto if_false = sweep.part<const float>(frame, 2, block);
+      const auto result = sweep.part<float>(frame, 3, block);
+      for (int64_t row = 0; row < block.extent.rows; ++row) {
+        for (int64_t column = 0; column < block.extent.columns; ++column) {
+          const auto at = [&](const auto& part) { return part.data + row * part.row_step + column * part.column_step; };
+          *at(result) = *(*at(condition) != 0 ? at(if_true) : at(if_false));
+        }
+      }
+    });
+  });
+  return true;
+}
+
+}  // namespace sporeling

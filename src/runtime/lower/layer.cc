@@ -1,0 +1,25 @@
+#include "runtime/lower/layer.h"
+
+namespace sporeling {
+
+Layout pixels_by_channels(int rank) {
+  Dims pixels = Dims::iota(rank);
+  pixels.erase(1);
+  return {pixels, {1}};
+}
+
+Slides::Slides(const Window& window, const Shape& input) {
+  const auto along = [&](int axis) {
+    const WindowAxis resolved = window.resolve(axis, input[axis + 2]);
+    return kernels::Slide{resolved.size, resolved.stride, resolved.dilation, resolved.pad_begin, resolved.pad_end};
+  };
+  if (input.rank() == 4) y = along(0);
+  x = along(input.rank() - 3);
+}
+
+bool Slides::is_one_pixel() const {
+  const auto is_plain = [](const kernels::Slide& s) { return s.size == 1 && s.pad_begin == 0 && s.pad_end == 0; };
+  return is_plain(y) && is_plain(x);
+}
+
+}  // namespace sporeling

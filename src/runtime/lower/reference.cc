@@ -1,0 +1,70 @@
+#include <array>
+#include <vector>
+
+#include "base/error.h"
+#include "ir/ops/probe.h"
+#include "runtime/lower/lower.h"
+
+namespace sporeling {
+namespace {
+
+/// Only Concat and Probe have more, and they are lowered otherwise.
+constexpr size_t kMaxOperands = 8;
+
+struct DenseValue {
+  TensorType type;
+  Address address;
+
+  Tensor in(const Frame& frame) const { return Tensor::borrow(type, frame.bytes(address)); }
+};
+
+std::vector<DenseValue> read_operands(Lowering& lowering, ValueId value, StepNeeds& needs) {
+  std::vector<DenseValue> operands;
+  for (ValueId operand : lowering[value].operands) {
+    const TensorType& type = lowering[operand].type;
+    operands.push_back({type, lowering.read(operand, Layout::dense(type.shape.rank())).address});
+    needs.touched.push_back(operands.back().address);
+  }
+  return operands;
+}
+
+}  // namespace
+
+void lower_to_reference(Lowering& lowering, ValueId value) {
+  const Node& node = lowering[value];
+  require_support(node.operands.size() <= kMaxOperands, node.op.name(), " has too many operands");
+  StepNeeds needs = {.kernel = concat("reference ", node.op.name(), " ", node.type), .flops = lowering.flops(value)};
+  const std::vector<DenseValue> operands = read_operands(lowering, value, needs);
+  const DenseValue result = {node.type, lowering.write(value, Layout::dense(node.type.shape.rank())).address};
+  needs.touched.push_back(result.address);
+  lowering.emit(std::move(needs), [operands, result, op = node.op](const Frame& frame) {
+    std::array<Tensor, kMaxOperands> tensors;
+    for (size_t i = 0; i < operands.size(); ++i) tensors[i] = operands[i].in(frame);
+    op.evaluate(std::span(tensors).first(operands.size()), result.in(frame));
+  });
+}
+
+bool lower_probe(Lowering& lowering, ValueId value) {
+  const auto* probe = lowering[value].op.as<Probe>();
+  if (probe == nullptr) return false;
+  StepNeeds needs = {.kernel = "probe", .calls_observer = true};
+  std::vector<DenseValue> shown = read_operands(lowering, value, needs);
+  if (!probe->has_run) {
+    ValueId after = value + 1;
+    while (lowering[after].op.as<Probe>() == nullptr) ++after;
+    const std::vector<ValueId>& all = lowering[after].operands;
+    for (size_t i = shown.size(); i < all.size(); ++i) shown.push_back({lowering[all[i]].type, {}});
+  }
+  lowering.emit(std::move(needs), [shown, has_run = probe->has_run, origins = lowering.graph().origins,
+                                   index = lowering[value].origin](const Frame& frame) {
+    std::vector<Tensor> tensors;
+    tensors.reserve(shown.size());
+    for (const DenseValue& each : shown) tensors.push_back(each.in(frame));
+    const Origin& origin = (*origins)[index];
+    const std::span<const Tensor> all = tensors;
+    (*frame.observer)({origin, has_run, all.first(origin.inputs.size()), all.subspan(origin.inputs.size())});
+  });
+  return true;
+}
+
+}  // namespace sporeling

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ir/graph.h"
+#include "kernels/kernels.h"
+
+namespace sporeling {
+
+/// How float weights become the panels that the kernels read: for each group, a matrix with a row for every tap and
+/// channel, in that order. Packing only moves elements, so it can be undone.
+struct Packing {
+  /// A matrix whose element (k, n) is at `k * depth_stride + n * column_stride`.
+  static Packing of_matrix(const kernels::Kernels& kernels, int64_t depth, int64_t columns, int64_t depth_stride,
+                           int64_t column_stride);
+  /// For the second operand of a Conv or MatMul, when dense. Depends on no other operand's extents. None if the node is
+  /// anything else, or has no fast path that packs ahead.
+  static std::optional<Packing> of_weights(const kernels::Kernels& kernels, const Graph& graph, const Node& node);
+
+  int64_t depth() const { return taps * channels; }
+  int64_t group_floats() const { return depth() * panels.padded_columns(); }
+  int64_t floats() const { return groups * group_floats(); }
+
+  /// `source` may have any alignment. Allocates nothing.
+  void pack(const void* source, float* packed) const;
+  void unpack(const float* packed, void* source) const;
+
+  bool is_like(const Packing& other) const;
+
+  const kernels::Kernels* kernels = nullptr;
+  kernels::Panels panels;
+  int64_t groups = 1;
+  int64_t taps = 1;
+  int64_t channels = 1;
+  int64_t channel_stride = 0;
+  int64_t column_stride = 0;
+  bool is_depthwise = false;  ///< One panel has a column for each channel of the image, and a row for each tap.
+};
+
+}  // namespace sporeling

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/graph.h"
+#include "kernels/kernels.h"
+#include "runtime/plan.h"
+#include "runtime/weights.h"
+
+namespace sporeling {
+
+/// Chooses layouts, kernels and memory for a graph with static shapes. `weights` must outlive the plan.
+Plan make_plan(const Graph& graph, const Weights& weights, const kernels::Kernels& kernels);
+
+}  // namespace sporeling

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/thread_pool.h"
+#include "kernels/arguments.h"
+
+// How a step shares its work among a team. `work` is in multiply-adds, or what would take as long.
+
+namespace sporeling {
+
+/// What it costs to bring one element through a core once.
+inline constexpr double kWorkPerElement = 8;
+
+/// Part `index` of `parts` nearly equal ones.
+inline kernels::Range share_of(int64_t total, int64_t parts, int64_t index) {
+  return {total * index / parts, total * (index + 1) / parts};
+}
+
+/// How many members can be given enough to repay the hand-off.
+int64_t useful_members(const Team& team, double work);
+
+/// Calls `body(range, member)` for ranges that cover `count` items.
+template <typename Body>
+void split(Team& team, double work, int64_t count, const Body& body) {
+  const int64_t members = useful_members(team, work);
+  const int64_t parts = members < count ? members : count;
+  team.run(parts, [&](int64_t part, int member) { body(share_of(count, parts, part), member); });
+}
+
+/// Work that can be cut both ways, and what each part pays beyond its share.
+struct Grid {
+  kernels::Extent extent;
+  double work = 0;
+  double extra_rows = 0;     ///< For bringing in its columns' weights, and for any halo.
+  double extra_columns = 0;  ///< For bringing in its rows' inputs.
+
+  /// The parts down and across whose largest is cheapest.
+  kernels::Extent cut(const Team& team) const;
+};
+
+/// Calls `body(rows, columns, member)` for parts that cover the grid.
+template <typename Body>
+void split(Team& team, const Grid& grid, const Body& body) {
+  const kernels::Extent parts = grid.cut(team);
+  team.run(parts.rows * parts.columns, [&](int64_t part, int member) {
+    body(share_of(grid.extent.rows, parts.rows, part / parts.columns),
+         share_of(grid.extent.columns, parts.columns, part % parts.columns), member);
+  });
+}
+
+}  // namespace sporeling
