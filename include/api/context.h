@@ -37,7 +37,7 @@ class MS_API Context {
   Context& operator=(const Context&) = default;
   ~Context() = default;
 
-  /// 0, the default, means one thread for each physical core that the process may use.
+  /// 0, the default, means one thread for each physical core that the process may use. At most 256 are used.
   void SetThreadNum(int32_t thread_num);
   int32_t GetThreadNum() const;
 

@@ -7,6 +7,7 @@
 #include "api/allocators.h"
 #include "api/failure.h"
 #include "base/cpus.h"
+#include "base/thread_pool.h"
 #include "include/api/model.h"
 
 namespace sporeling::api {
@@ -53,7 +54,7 @@ std::vector<int> choose_cpus(const Context& context) {
 int choose_threads(const Context& context, const std::vector<int>& cpus) {
   const int threads = context.GetThreadNum();
   if (threads < 0) refuse(kLiteParamInvalid, "the thread count is ", threads, ", and may not be negative");
-  if (threads > 0) return threads;
+  if (threads > 0) return std::min(threads, kMaxThreads);
   return cpus.empty() ? default_thread_count() : std::min(default_thread_count(), static_cast<int>(cpus.size()));
 }
 

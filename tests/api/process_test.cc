@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cfenv>
 #include <filesystem>
 #include <limits>
@@ -123,9 +124,11 @@ TEST(Fork, AChildRunsAndDestroysAModel) {
 TEST(Fork, AlsoWhileAnotherThreadIsRunningIt) {
   Model model = built(rotation_model(), cpu_context(3));
   ASSERT_EQ(run(model, rotation_input(1)), rotation_output(1));
+  std::atomic<int> runs = 0;
   const std::jthread runner([&](const std::stop_token& stop) {
-    while (!stop.stop_requested()) model.Predict();
+    for (; !stop.stop_requested(); ++runs) model.Predict();
   });
+  while (runs == 0) std::this_thread::yield();
   for (int round = 0; round < 10; ++round) ASSERT_TRUE(holds_in_child([&] { return runs_and_is_destroyed(model); }));
 }
 
