@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from onnx.reference import ReferenceEvaluator
 
 from support.compare import assert_close, assert_same_bits, onnx_runtime_outputs
 from support.machine import instruction_sets
@@ -25,8 +26,22 @@ def test_case(run_model, corpus_dir, name, instruction_set):
     assert_close(got, arrays(case, "expected"), tolerance)
 
 
-@pytest.mark.parametrize(("batch", "height", "width"), [(1, 32, 32), (1, 96, 224), (3, 160, 64), (1, 480, 640)])
-def test_yunet_at_other_sizes(run_model, corpus_dir, batch, height, width):
+def onnx_reference_outputs(model, inputs):
+    evaluator = ReferenceEvaluator(str(model))
+    return evaluator.run(None, dict(zip(evaluator.input_names, inputs, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("batch", "height", "width", "oracle"),
+    [
+        # Here one output is a single score near 3e-4, and ONNX Runtime's sigmoid is only good to about 1e-7.
+        (1, 32, 32, onnx_reference_outputs),
+        (1, 96, 224, onnx_runtime_outputs),
+        (3, 160, 64, onnx_runtime_outputs),
+        (1, 480, 640, onnx_runtime_outputs),
+    ],
+)
+def test_yunet_at_other_sizes(run_model, corpus_dir, batch, height, width, oracle):
     case = require(corpus_dir / "onnx-yunet-dynamic")
     (photo,) = arrays(case, "input")
     rows, columns = np.arange(height) * photo.shape[2] // height, np.arange(width) * photo.shape[3] // width
@@ -34,6 +49,6 @@ def test_yunet_at_other_sizes(run_model, corpus_dir, batch, height, width):
     inputs = [np.concatenate([np.roll(scaled, 11 * k, axis=3) for k in range(batch)])]
 
     alone = run_model(case / "model.onnx", inputs, "--threads", 1)
-    assert_close(alone, onnx_runtime_outputs(case / "model.onnx", inputs))
+    assert_close(alone, oracle(case / "model.onnx", inputs))
     for threads in (2, 3, 7):
         assert_same_bits(run_model(case / "model.onnx", inputs, "--threads", threads), alone)
