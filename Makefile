@@ -26,9 +26,12 @@ build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/re
 	$(CONFIGURE) -B $(RELEASE)
 	cmake --build $(RELEASE)
 
+# Make would expand any $ in the question on its way to the environment.
+unexport QUERY
+demo: export DEMO_QUERY := $(value QUERY)
 demo: build minilm ## Rank sentences by meaning with a pretrained model; QUERY='...' asks your own question
 	@$(TOOLS)/python examples/demo/rank_sentences.py --sporeling $(RELEASE)/bin/sporeling --model "$(MINILM)" \
-	  $(if $(value QUERY),--query="$$QUERY")
+	  $(if $(value QUERY),--query="$$DEMO_QUERY")
 
 test: configure-tests tools minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
 	cmake --build $(RELEASE)
