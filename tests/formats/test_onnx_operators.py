@@ -9,6 +9,7 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 
+from support.commands import assert_refused
 from support.compare import assert_close, onnx_runtime_outputs
 
 RANDOM = np.random.default_rng(1)
@@ -142,3 +143,13 @@ def test_operator(run_model, tmp_path, operator, opset, operands, outputs, attri
     path = tmp_path / "model.onnx"
     onnx.save(helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", opset)]), path)
     assert_close(run_model(path, [x]), onnx_runtime_outputs(path, [x]))
+
+
+def test_a_split_refuses_an_input_that_its_parts_do_not_add_up_to(sporeling, tmp_path):
+    model = onnx.parser.parse_model("""
+        <ir_version: 10, opset_import: ["": 11]>
+        parts (float[n] x) => (float[1] a, float[2] b) { a, b = Split <split = [1, 2]> (x) }
+    """)
+    onnx.save(model, tmp_path / "model.onnx")
+    np.save(tmp_path / "x.npy", floats(5))
+    assert_refused(sporeling("run", tmp_path / "model.onnx", "-i", tmp_path / "x.npy", "-o", tmp_path), "(Split)")
