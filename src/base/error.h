@@ -19,7 +19,8 @@ enum class Fault {
 /// The one exception that the library throws; the API turns it into a Status.
 class Error : public std::runtime_error {
  public:
-  Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
+  /// A NUL, which a name in a file may hold and which would end `what()` early, is spelt \x00.
+  Error(Fault fault, const std::string& message);
 
   Fault fault() const { return fault_; }
 

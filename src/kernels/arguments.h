@@ -61,7 +61,7 @@ struct Epilogue {
 };
 
 /// How the right side of a product is packed. Its columns are cut into panels, each as wide as a tile of the result,
-/// and a panel's rows follow each other, padded with zeros to whole vectors. A lone last vector joins the panel before.
+/// and a panel's rows follow each other, padded with zeros to whole vectors. A lone last vector joins a wider panel before it.
 struct Panels {
   int64_t columns = 0;
   int64_t lanes = 1;
@@ -69,7 +69,8 @@ struct Panels {
 
   SPORELING_INLINE int64_t padded_columns() const { return (columns + lanes - 1) / lanes * lanes; }
   SPORELING_INLINE int64_t count() const {
-    return padded_columns() <= lanes ? 1 : (padded_columns() - lanes + width - 1) / width;
+    const int64_t joined = width > lanes && columns > lanes ? lanes : 0;
+    return (padded_columns() - joined + width - 1) / width;
   }
   SPORELING_INLINE Range columns_of(Range panels) const {
     return {panels.begin * width, panels.end == count() ? columns : panels.end * width};
@@ -155,7 +156,6 @@ enum class PoolKind : uint8_t { kMax, kMean, kMeanWithPadding };
 /// A 3x3 convolution of stride one by Winograd's F(4x4, 3x3), for a batch of images whose pixels are rows.
 struct Winograd {
   static constexpr int64_t kTile = 4;
-  static constexpr int64_t kLeastChannels = kLineFloats;
 
   ConstRows input;
   Rows output;
@@ -164,7 +164,7 @@ struct Winograd {
   int64_t pad_top = 0;
   int64_t pad_left = 0;
   int64_t channels = 0;
-  /// Consecutive panels, packed as for a direct convolution. They are transformed a block at a time, as they are used.
+  /// In panels of one vector, with a row for each channel and tap, in that order. They are transformed as they are used.
   const float* weights = nullptr;
   int64_t columns = 0;
   Epilogue epilogue;

@@ -77,4 +77,6 @@ const Kernels& best() {
   return chosen;
 }
 
+const Kernels& best_reduced() { return best(); }
+
 }  // namespace sporeling::kernels

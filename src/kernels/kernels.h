@@ -52,4 +52,7 @@ const Kernels* supported(int index);
 /// Fails with `kInvalidArgument` if it names none that we know.
 const Kernels& best();
 
+/// The same, or where the CPU and the cap allow it, a set whose products can take bfloat16.
+const Kernels& best_reduced();
+
 }  // namespace sporeling::kernels

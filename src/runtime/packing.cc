@@ -31,16 +31,36 @@ void for_each_block(const Packing& packing, const Body& body) {
   }
 }
 
+/// The size of the image does not come into it: on one too small to fill a tile, fetching the weights is the limit.
+bool is_cheaper_by_winograd(const Conv& conv, const Shape& filters) {
+  const auto is_plain = [](const WindowAxis& axis) { return axis.size == 3 && axis.stride == 1 && axis.dilation == 1; };
+  const std::vector<WindowAxis>& axes = conv.window.axes;
+  if (conv.groups != 1 || axes.size() != 2 || !std::all_of(axes.begin(), axes.end(), is_plain)) return false;
+  // In multiply-adds, for a tile of 16 pixels. A transform is for one channel, and a narrow result wastes lanes.
+  constexpr double kTransform = 500;
+  const auto inputs = static_cast<double>(filters[1]);
+  const auto outputs = static_cast<double>(std::max(filters[0], kernels::kLineFloats));
+  return 36 * inputs * outputs + kTransform * (inputs + outputs) < 16 * 9 * inputs * outputs;
+}
+
 std::optional<Packing> of_filters(const kernels::Kernels& kernels, const Conv& conv, const Shape& shape) {
   if (shape.rank() != 3 && shape.rank() != 4) return std::nullopt;
   const int64_t taps = element_count(shape.slice(2, shape.rank()));
+  if (is_cheaper_by_winograd(conv, shape)) {
+    Packing packing = Packing::of_matrix(kernels, shape[1] * taps, shape[0], 1, shape[1] * taps);
+    packing.panels.width = packing.panels.lanes;
+    packing.use = Packing::Use::kWinograd;
+    return packing;
+  }
   const bool is_depthwise = shape[1] == 1 && shape[0] == conv.groups && conv.groups > 1;
   const int64_t groups = is_depthwise ? 1 : conv.groups;
   Packing packing = Packing::of_matrix(kernels, shape[1], shape[0] / groups, taps, shape[1] * taps);
   packing.groups = groups;
   packing.taps = taps;
-  packing.is_depthwise = is_depthwise;
-  if (is_depthwise) packing.panels.width = packing.panels.padded_columns();
+  if (is_depthwise) {
+    packing.panels.width = packing.panels.padded_columns();
+    packing.use = Packing::Use::kDepthwise;
+  }
   return packing;
 }
 

@@ -11,6 +11,12 @@ namespace sporeling {
 /// How float weights become the panels that the kernels read: for each group, a matrix with a row for every tap and
 /// channel, in that order. Packing only moves elements, so it can be undone.
 struct Packing {
+  enum class Use {
+    kProduct,
+    kDepthwise,  ///< One panel has a column for each channel of the image, and a row for each tap.
+    kWinograd,   ///< The rows are in the filter's own order, and count as channels.
+  };
+
   /// A matrix whose element (k, n) is at `k * depth_stride + n * column_stride`.
   static Packing of_matrix(const kernels::Kernels& kernels, int64_t depth, int64_t columns, int64_t depth_stride,
                            int64_t column_stride);
@@ -35,7 +41,7 @@ struct Packing {
   int64_t channels = 1;
   int64_t channel_stride = 0;
   int64_t column_stride = 0;
-  bool is_depthwise = false;  ///< One panel has a column for each channel of the image, and a row for each tap.
+  Use use = Use::kProduct;
 };
 
 }  // namespace sporeling

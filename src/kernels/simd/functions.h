@@ -33,22 +33,36 @@ SPORELING_INLINE Vector round_to_even(Vector x) {
   return hn::IfThenElse(hn::Abs(x) < whole, hn::CopySign(hn::Abs(x) + whole - whole, x), x);
 }
 
-/// On [-1/2, 1/2].
-SPORELING_INLINE Vector exp2_near_zero(Vector x) {
-  return polynomial(x, 1.0F, 0.693147004F, 0.240222424F, 0.0555073358F, 0.00967151765F, 0.00132647424F);
-}
-
-/// 2^x. It may reach zero and infinity half a binade early, which no activation can tell.
-SPORELING_INLINE Vector exp2(Vector x) {
+/// x as an integer and a fraction in [0, 1]. Powers of two may reach zero a binade early, which no activation can tell.
+class Binade {
+ public:
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  constexpr __mmask16 kAll = 0xFFFF;
-  const Vector fraction{_mm512_maskz_reduce_ps(kAll, x.raw, _MM_FROUND_NO_EXC)};
-  return Vector{_mm512_maskz_scalef_ps(kAll, exp2_near_zero(fraction).raw, (x - fraction).raw)};
+  SPORELING_INLINE explicit Binade(Vector x)
+      : whole_(x), fraction_{_mm512_maskz_reduce_ps(kAll, x.raw, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)} {}
+  /// `value` times two to the integer.
+  SPORELING_INLINE Vector scale(Vector value) const { return Vector{_mm512_maskz_scalef_ps(kAll, value.raw, whole_.raw)}; }
 #else
-  x = at_most(at_least(x, splat(-127)), splat(128));
-  const Vector rounded = x + splat(kRounder);
-  return exp2_near_zero(x - (rounded - splat(kRounder))) * power_of_two(rounded);
+  SPORELING_INLINE explicit Binade(Vector x) {
+    x = at_most(at_least(x, splat(-127)), splat(128));
+    const Vector whole = hn::Floor(x);
+    whole_ = whole + splat(kRounder);
+    fraction_ = x - whole;
+  }
+  SPORELING_INLINE Vector scale(Vector value) const { return value * power_of_two(whole_); }
 #endif
+  SPORELING_INLINE Vector fraction() const { return fraction_; }
+
+ private:
+  [[maybe_unused]] static constexpr uint16_t kAll = 0xFFFF;
+
+  Vector whole_;
+  Vector fraction_;
+};
+
+SPORELING_INLINE Vector exp2(Vector x) {
+  const Binade binade(x);
+  return binade.scale(
+      polynomial(binade.fraction(), 1.0F, 0.693151295F, 0.240164444F, 0.0557999313F, 0.00901700463F, 0.00186714204F));
 }
 
 /// e^x = 2^n (1 + excess), for x whose n is within twice the range of an exponent.
@@ -77,9 +91,13 @@ SPORELING_INLINE Vector expm1_of_negative(Vector x) {
   return hn::MulAdd(e.excess, power, power - splat(1));
 }
 
-/// numerator / (1 + e^-x)
-SPORELING_INLINE Vector times_sigmoid(Vector numerator, Vector x) {
-  return numerator / (exp2(x * splat(-kLog2E)) + splat(1));
+/// factor / (1 + e^-x), within 6e-7 and the rounding of x. The exponential is a ratio of quadratics, whose division comes
+/// free with the sigmoid's own.
+SPORELING_INLINE Vector times_sigmoid(Vector factor, Vector x) {
+  const Binade binade(hn::MulAdd(x, splat(-kLog2E), splat(0.5F)));
+  const Vector above = polynomial(binade.fraction(), 0.669358934F, 0.245307124F, 0.0319500139F);
+  const Vector below = polynomial(binade.fraction(), 0.946616073F, -0.309207152F, 0.0319500139F);
+  return factor * below / (binade.scale(above) + below);
 }
 
 SPORELING_INLINE Vector tanh(Vector x) {

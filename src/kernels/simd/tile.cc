@@ -48,6 +48,14 @@ struct Tile {
     visit(Part(last_lanes));
   }
 
+  SPORELING_INLINE static void prefetch(const float* row, int64_t step) {
+    SPORELING_UNROLL
+    for (int r = 0; r < kRows; ++r, row += step) {
+      SPORELING_UNROLL
+      for (int64_t column = 0; column < kVectors * kLanes; column += kLineFloats) __builtin_prefetch(row + column);
+    }
+  }
+
   SPORELING_INLINE void accumulate(const float* const (&a)[kRows], const Strip& strip, const float* ahead) {
     const float* b = strip.b;
     int64_t run = 0;
@@ -108,6 +116,12 @@ void multiply_tiles(const Strip& strip, Cursor& cursor, int64_t tiles) {
     cursor.ahead += strip.a.runs * strip.a.run_length * kLanes;
 
     Tile<kRows, kVectors> tile;
+    if (strip.finish != nullptr) {
+      // Rows this far apart defeat the hardware's prefetcher.
+      tile.prefetch(strip.c[cursor.row], strip.c.step);
+      const ConstRows residual = strip.finish->residual;
+      if (residual.data != nullptr) tile.prefetch(residual[cursor.row], residual.step);
+    }
     if (strip.resumes) {
       tile.each_in(strip.c[cursor.row], strip.c.step, last_lanes,
                    [](Vector& sum, const float* at, const auto& lanes) SPORELING_LAMBDA { sum = lanes.load(at); });

@@ -17,28 +17,33 @@ constexpr int kPlanes = kSide * kSide;
 constexpr int kTile = Winograd::kTile;
 constexpr int64_t kWidestPanel = kPanelWidth + kLanes;
 
-/// The channels whose weights are transformed at once.
+/// The channels whose weights are transformed at once. Transformed patches lie in blocks of as many channels: a block
+/// has a row for each tile, and a row has the planes side by side. An odd line keeps rows in different cache sets.
 constexpr int64_t kBlockDepth = 64;
+constexpr int64_t kPatchStep = kPlanes * kBlockDepth + kLineFloats;
+constexpr int64_t kWeightPlane = kBlockDepth * kWidestPanel + kLineFloats;
 
-/// An odd number of cache lines, so that the planes fall in different cache sets.
-int64_t plane_size(int64_t floats) { return (parts_of(floats, kLineFloats) | 1) * kLineFloats; }
+/// The tiles that are multiplied while the weights are being transformed, which hides the transform's loads and stores.
+constexpr int kLeadTiles = kRegisters / 8;
 
 /// The parts of the scratch.
 struct Workspace {
   Workspace(int64_t tiles, int64_t channels)
-      : patch_step(plane_size(channels)),
-        patch_plane(plane_size(tiles * patch_step)),
-        sum_plane(plane_size(tiles * kWidestPanel)),
-        weight_plane(plane_size(lesser(channels, kBlockDepth) * kWidestPanel)),
-        patches(patch_step),
-        sums(patches + kPlanes * patch_plane),
+      : rows(tiles <= 2 * kLeadTiles ? parts_of(tiles, kLeadTiles) * kLeadTiles : tiles),
+        sum_plane((parts_of(rows * kWidestPanel, kLineFloats) | 1) * kLineFloats),
+        patches(parts_of(channels, kLineFloats) * kLineFloats),
+        sums(patches + parts_of(channels, kBlockDepth) * rows * kPatchStep),
         weights(sums + kPlanes * sum_plane),
-        size(weights + kSide * weight_plane) {}
+        size(weights + kSide * kWeightPlane) {}
 
-  int64_t patch_step;
-  int64_t patch_plane;
+  /// So few tiles all go as leads, the last repeated to fill a group, and the transformed weights are never stored.
+  bool has_only_leads() const { return rows <= 2 * kLeadTiles; }
+  int64_t patch(int64_t tile, int64_t channel) const {
+    return patches + (channel / kBlockDepth * rows + tile) * kPatchStep + channel % kBlockDepth;
+  }
+
+  int64_t rows;
   int64_t sum_plane;
-  int64_t weight_plane;
   int64_t patches;  ///< Before them is a pixel of zeros, for the padding.
   int64_t sums;
   int64_t weights;
@@ -81,8 +86,8 @@ SPORELING_INLINE void transform_sums(const Vector (&m)[kSide], Vector (&out)[kTi
   out[3] = hn::MulAdd(odd_two, splat(1.0F / 3), odd_one + m[5]);
 }
 
-void transform_input(const Winograd& convolution, const Workspace& space, int64_t tile, float* patch) {
-  const Place place = place_of(convolution, tile);
+void transform_input(const Winograd& convolution, const Workspace& space, int64_t index) {
+  const Place place = place_of(convolution, lesser(convolution.tiles.begin + index, convolution.tiles.end - 1));
   const Extent size = convolution.input_size;
   const float* pixels[kSide][kSide];
   for (int i = 0; i < kSide; ++i) {
@@ -95,82 +100,144 @@ void transform_input(const Winograd& convolution, const Workspace& space, int64_
     }
   }
 
-  const int64_t channels = convolution.channels;
-  const int64_t plane = space.patch_plane;
-  for (int64_t next = 0; next < channels; next += kLanes) {
-    const int64_t channel = lesser(next, channels - kLanes);  // A last vector overlaps the one before.
+  for_each_vector(convolution.channels, [&](int64_t channel, const auto& lanes) SPORELING_LAMBDA {
     Vector half[kSide][kSide];
     SPORELING_UNROLL
     for (int i = 0; i < kSide; ++i) {
       Vector row[kSide];
       SPORELING_UNROLL
-      for (int j = 0; j < kSide; ++j) row[j] = load(pixels[i][j] + channel);
+      for (int j = 0; j < kSide; ++j) row[j] = lanes.load(pixels[i][j] + channel);
       transform_patch(row, half[i]);
     }
+    float* patch = convolution.scratch + space.patch(index, channel);
     SPORELING_UNROLL
     for (int j = 0; j < kSide; ++j) {
       Vector column[kSide];
       transform_patch({half[0][j], half[1][j], half[2][j], half[3][j], half[4][j], half[5][j]}, column);
-      float* to = patch + j * plane + channel;
       SPORELING_UNROLL
-      for (int i = 0; i < kSide; ++i, to += kSide * plane) store(column[i], to);
+      for (int i = 0; i < kSide; ++i) store(column[i], patch + (i * kSide + j) * kBlockDepth);
     }
-  }
+  });
 }
 
-/// Makes row `kRow` of the 6x6 planes from `count` consecutive floats of each tap.
+/// One row of the 6x6 planes, for the lead tiles, one vector of columns and one block of channels.
+struct Lead {
+  const float* filters;
+  const float* next_filters;  ///< Each row of planes fetches a sixth of them.
+  const float* patches;
+  int64_t depth;
+  float* sums;
+  int64_t sum_plane;
+  int64_t pitch;  ///< Of the sums, and of the transformed weights.
+  bool resumes;
+  float* weights;
+};
+
 template <int kRow>
-void transform_weights(ConstRows taps, int64_t count, Rows planes) {
-  for (int64_t i = 0; i < count; i += kLanes) {
-    Vector g[3];
-    SPORELING_UNROLL
-    for (int x = 0; x < 3; ++x) {
-      const auto tap = [&](int y) SPORELING_LAMBDA { return load(taps[y * 3 + x] + i); };
-      if constexpr (kRow == 0) g[x] = tap(0);
-      if constexpr (kRow == 1) g[x] = tap(0) + tap(2) + tap(1);
-      if constexpr (kRow == 2) g[x] = tap(0) + tap(2) - tap(1);
-      if constexpr (kRow == 3) g[x] = hn::MulAdd(splat(2), tap(1), hn::MulAdd(splat(4), tap(2), tap(0)));
-      if constexpr (kRow == 4) g[x] = hn::NegMulAdd(splat(2), tap(1), hn::MulAdd(splat(4), tap(2), tap(0)));
-      if constexpr (kRow == 5) g[x] = tap(2);
-    }
-    const Vector even_one = g[0] + g[2];
-    const Vector even_two = hn::MulAdd(splat(4), g[2], g[0]);
-    store(g[0], planes[0] + i);
-    store(even_one + g[1], planes[1] + i);
-    store(even_one - g[1], planes[2] + i);
-    store(hn::MulAdd(splat(2), g[1], even_two), planes[3] + i);
-    store(hn::NegMulAdd(splat(2), g[1], even_two), planes[4] + i);
-    store(g[2], planes[5] + i);
-  }
+SPORELING_INLINE Vector transform_column(const float* top) {
+  const auto tap = [&](int y) SPORELING_LAMBDA { return load(top + y * 3 * kLanes); };
+  if constexpr (kRow == 0) return tap(0);
+  if constexpr (kRow == 1) return tap(0) + tap(2) + tap(1);
+  if constexpr (kRow == 2) return tap(0) + tap(2) - tap(1);
+  if constexpr (kRow == 3) return hn::MulAdd(splat(2), hn::MulAdd(splat(2), tap(2), tap(1)), tap(0));
+  if constexpr (kRow == 4) return hn::MulAdd(splat(2), hn::MulSub(splat(2), tap(2), tap(1)), tap(0));
+  return tap(2);
 }
 
-using WeightTransform = void (*)(ConstRows, int64_t, Rows);
-constexpr WeightTransform kWeightTransforms[kSide] = {transform_weights<0>, transform_weights<1>, transform_weights<2>,
-                                                      transform_weights<3>, transform_weights<4>, transform_weights<5>};
+template <int kRow, bool kStoresWeights>
+void multiply_lead(const Lead& lead) {
+  Vector sums[kSide][kLeadTiles];
+  const auto each_sum = [&](const auto& body) SPORELING_LAMBDA {
+    float* plane = lead.sums;
+    const int64_t pitch = lead.pitch;
+    const int64_t sum_plane = lead.sum_plane;
+    SPORELING_UNROLL
+    for (int j = 0; j < kSide; ++j, plane += sum_plane) {
+      SPORELING_UNROLL
+      for (int t = 0; t < kLeadTiles; ++t) body(sums[j][t], plane + t * pitch);
+    }
+  };
+  if (lead.resumes) {
+    each_sum([](Vector& sum, const float* at) SPORELING_LAMBDA { sum = load(at); });
+  } else {
+    each_sum([](Vector& sum, const float*) SPORELING_LAMBDA { sum = zero(); });
+  }
 
-/// Fills the planes of sums for one panel.
-void multiply_planes(const Winograd& convolution, const Workspace& space, const float* panel, int64_t pitch) {
+  const float* filter = lead.filters;
+  const float* ahead = lead.next_filters;
+  const float* patch = lead.patches;
+  const float* const end = patch + lead.depth;
+  float* weights = lead.weights;
+  const int64_t pitch = lead.pitch;
+  do {
+    const auto accumulate = [&](int j, Vector weight) SPORELING_LAMBDA {
+      if constexpr (kStoresWeights) store(weight, weights + j * kWeightPlane);
+      SPORELING_UNROLL
+      for (int t = 0; t < kLeadTiles; ++t) {
+        sums[j][t] = hn::MulAdd(splat(patch[t * kPatchStep + j * kBlockDepth]), weight, sums[j][t]);
+      }
+    };
+    const Vector left = transform_column<kRow>(filter);
+    const Vector middle = transform_column<kRow>(filter + kLanes);
+    const Vector right = transform_column<kRow>(filter + 2 * kLanes);
+    accumulate(0, left);
+    accumulate(5, right);
+    accumulate(1, left + right + middle);
+    accumulate(2, left + right - middle);
+    const Vector even = hn::MulAdd(splat(4), right, left);
+    accumulate(3, hn::MulAdd(splat(2), middle, even));
+    accumulate(4, hn::NegMulAdd(splat(2), middle, even));
+
+    constexpr int kLines = (9 * kLanes + kLineFloats - 1) / kLineFloats;
+    SPORELING_UNROLL
+    for (int line = kLines * kRow / kSide; line < kLines * (kRow + 1) / kSide; ++line) {
+      __builtin_prefetch(ahead + line * kLineFloats, 0, 2);
+    }
+    filter += 9 * kLanes;
+    ahead += 9 * kLanes;
+    weights += pitch;
+  } while (++patch != end);
+  each_sum([](Vector& sum, float* at) SPORELING_LAMBDA { store(sum, at); });
+}
+
+using LeadFunction = void (*)(const Lead&);
+
+template <bool kStoresWeights>
+constexpr LeadFunction kLeads[kSide] = {multiply_lead<0, kStoresWeights>, multiply_lead<1, kStoresWeights>,
+                                        multiply_lead<2, kStoresWeights>, multiply_lead<3, kStoresWeights>,
+                                        multiply_lead<4, kStoresWeights>, multiply_lead<5, kStoresWeights>};
+
+/// Fills the planes of sums for some columns, which are whole vectors.
+void multiply_planes(const Winograd& convolution, const Workspace& space, const float* filters, int64_t pitch) {
   constexpr int64_t kNoOffset = 0;
   const int64_t channels = convolution.channels;
-  const int64_t tap_step = channels * pitch;
-  const Rows weights = {convolution.scratch + space.weights, space.weight_plane};
-  Strip strip = {.a = {.step = space.patch_step, .run_offsets = &kNoOffset},
-                 .c = {.step = pitch},
-                 .extent = {convolution.tiles.size(), pitch}};
+  float* const scratch = convolution.scratch;
+  const LeadFunction* leads = space.has_only_leads() ? kLeads<false> : kLeads<true>;
+  const int64_t lead_tiles = space.has_only_leads() ? space.rows : kLeadTiles;
+
   for (int64_t k = 0; k < channels; k += kBlockDepth) {
     const int64_t depth = lesser(kBlockDepth, channels - k);
-    const float* next_block = k + depth < channels ? panel + (k + depth) * pitch : panel + 9 * tap_step;
-    strip.a.run_length = depth;
-    strip.resumes = k > 0;
-    strip.ahead_floats = depth * pitch / 4;
-    for (int plane = 0; plane < kPlanes; ++plane) {
-      if (plane % kSide == 0) kWeightTransforms[plane / kSide]({panel + k * pitch, tap_step}, depth * pitch, weights);
-      strip.a.data = convolution.scratch + space.patches + plane * space.patch_plane + k;
-      strip.b = weights[plane % kSide];
-      strip.c.data = convolution.scratch + space.sums + plane * space.sum_plane;
-      // Four planes share the fetching of each tap.
-      strip.ahead = next_block + plane / 4 * tap_step + plane % 4 * strip.ahead_floats;
-      multiply_strip(strip);
+    const int64_t to_next_block = k + depth < channels ? depth * 9 * kLanes : (pitch * channels - k * kLanes) * 9;
+    for (int row = 0; row < kSide; ++row) {
+      const float* patches = scratch + space.patch(0, k) + row * kSide * kBlockDepth;
+      float* sums = scratch + space.sums + row * kSide * space.sum_plane;
+      for (int64_t column = 0; column < pitch; column += kLanes) {
+        const float* block = filters + (column * channels + k * kLanes) * 9;
+        for (int64_t tile = 0; tile < lead_tiles; tile += kLeadTiles) {
+          leads[row]({block, block + to_next_block, patches + tile * kPatchStep, depth, sums + tile * pitch + column,
+                      space.sum_plane, pitch, k > 0, scratch + space.weights + column});
+        }
+      }
+      if (space.has_only_leads()) continue;
+      for (int j = 0; j < kSide; ++j) {
+        multiply_strip({.a = {patches + kLeadTiles * kPatchStep + j * kBlockDepth, kPatchStep, depth, 1, &kNoOffset},
+                        .b = scratch + space.weights + j * kWeightPlane,
+                        .c = {sums + j * space.sum_plane + kLeadTiles * pitch, pitch},
+                        .extent = {space.rows - kLeadTiles, pitch},
+                        .resumes = k > 0,
+                        .ahead = scratch + space.weights + (j + 1) * kWeightPlane,
+                        .ahead_floats = 0});
+      }
     }
   }
 }
@@ -219,15 +286,13 @@ void transform_output(const Winograd& convolution, ConstRows planes, int64_t til
 
 }  // namespace
 
-int64_t winograd_scratch(int64_t tiles, int64_t channels) { return Workspace(tiles, channels).size; }
+int64_t winograd_scratch(int64_t tiles, int64_t channels) { return Workspace(greater(tiles, 2 * kLeadTiles), channels).size; }
 
 void winograd(const Winograd& convolution) {
   const Range tiles = convolution.tiles;
   const Workspace space(tiles.size(), convolution.channels);
   __builtin_memset(convolution.scratch, 0, convolution.channels * sizeof(float));
-  for (int64_t i = 0; i < tiles.size(); ++i) {
-    transform_input(convolution, space, tiles.begin + i, convolution.scratch + space.patches + i * space.patch_step);
-  }
+  for (int64_t i = 0; i < space.rows; ++i) transform_input(convolution, space, i);
   const Panels panels = {convolution.columns, kLanes, kPanelWidth};
   for (int64_t panel = 0; panel < panels.count(); ++panel) {
     const Range columns = panels.columns_of({panel, panel + 1});

@@ -125,35 +125,36 @@ std::optional<Layer> convolution_layer(Lowering& lowering, ValueId value) {
   const auto* conv = node.op.as<Conv>();
   if (conv == nullptr || !lowering.is_ready(node.operands[1])) return std::nullopt;
   const std::optional<Packing> packing = Packing::of_weights(lowering.kernels(), lowering.graph(), node);
-  if (!packing) return std::nullopt;
+  if (!packing || packing->use == Packing::Use::kWinograd) return std::nullopt;
+  const bool is_depthwise = packing->use == Packing::Use::kDepthwise;
   const ValueId input = node.operands[0];
   const Slides slides(conv->window, lowering.shape(input));
   const ImageSize size(node.type.shape);
-  if (packing->is_depthwise ? slides.y.size > kernels::kMaxStencilHeight
+  if (is_depthwise ? slides.y.size > kernels::kMaxStencilHeight
                             : is_too_sparse(slides, ImageSize(lowering.shape(input)), size)) {
     return std::nullopt;
   }
 
   const std::optional<Layout> residual_layout =
-      packing->is_depthwise ? std::nullopt : std::optional(pixels_by_channels(node.type.shape.rank()));
+      is_depthwise ? std::nullopt : std::optional(pixels_by_channels(node.type.shape.rank()));
   const Convolution convolution = {slides, *packing, lowering.packed(node.operands[1], *packing),
                                    Fusion(value, 1, residual_layout).extend(lowering)};
   Layer layer = {.input = input,
                  .result = convolution.fusion.result(),
                  .y = slides.y,
-                 .is_channelwise = packing->is_depthwise,
+                 .is_channelwise = is_depthwise,
                  .slices = packing->groups > 1 ? kernels::Panels{size.channels, 1, packing->panels.columns}
                                                : packing->kernels->panels(size.channels),
                  .weight_floats = packing->floats(),
                  .work = lowering.flops(value) / 2,
-                 .needs = {concat(packing->is_depthwise ? "depthwise " : "conv ", slides.y.size, "x", slides.x.size, "/",
+                 .needs = {concat(is_depthwise ? "depthwise " : "conv ", slides.y.size, "x", slides.x.size, "/",
                                   slides.x.stride, " ", node.type.shape),
                            {convolution.weights},
                            lowering.flops(value)}};
   convolution.fusion.describe(layer.needs);
 
   const int64_t channel_step = lowering.is_ready(input) && lowering.shape(input)[1] > 1 ? lowering.view(input).strides[1] : 1;
-  if (packing->is_depthwise) {
+  if (is_depthwise) {
     layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_depthwise(frame, band); };
   } else if (slides.is_one_pixel()) {
     layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_in_place(frame, band); };

@@ -77,7 +77,4 @@ std::optional<Layer> pool_layer(Lowering& lowering, ValueId value);
 /// A scale or shift of each channel, as in a batch norm or the gate of a squeeze-and-excitation block.
 std::optional<Layer> scaling_layer(Lowering& lowering, ValueId value);
 
-/// Whether `value` is a convolution that `lower_winograd` would take.
-bool suits_winograd(const Lowering& lowering, ValueId value);
-
 }  // namespace sporeling

@@ -21,8 +21,7 @@ bool should_join(const Lowering& lowering, const std::vector<Layer>& layers, Val
   const Node& node = lowering[next];
   const auto* conv = node.op.as<Conv>();
   if (conv == nullptr && node.op.as<Pool>() == nullptr) return false;
-  if (layers.size() == Chain::kMaxLayers || node.operands[0] != layers.back().result || node.type.shape.contains(0) ||
-      suits_winograd(lowering, next)) {
+  if (layers.size() == Chain::kMaxLayers || node.operands[0] != layers.back().result || node.type.shape.contains(0)) {
     return false;
   }
   const ImageSize between(lowering.shape(layers.back().result));

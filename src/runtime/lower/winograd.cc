@@ -18,7 +18,6 @@ constexpr double kTileCost = 36;
 constexpr double kWeightTransformCost = 150;
 // The same for one channel of one tile.
 constexpr double kInputTransformCost = 200;
-constexpr double kOutputTransformCost = 200;
 
 int64_t count_tiles(const ImageSize& size) {
   return size.batch * ceil_div(size.height, Winograd::kTile) * ceil_div(size.width, Winograd::kTile);
@@ -33,26 +32,11 @@ int64_t tiles_at_once(int64_t channels) {
 
 }  // namespace
 
-bool suits_winograd(const Lowering& lowering, ValueId value) {
-  const Node& node = lowering[value];
-  const auto* conv = node.op.as<Conv>();
-  if (conv == nullptr || conv->groups != 1 || node.type.shape.rank() != 4) return false;
-  const auto is_plain = [](const WindowAxis& axis) { return axis.size == 3 && axis.stride == 1 && axis.dilation == 1; };
-  const int64_t channels = lowering.shape(node.operands[0])[1];
-  if (!std::all_of(conv->window.axes.begin(), conv->window.axes.end(), is_plain) || channels < Winograd::kLeastChannels) {
-    return false;
-  }
-  const ImageSize size(node.type.shape);
-  const auto tiles = static_cast<double>(count_tiles(size));
-  const auto blocks = static_cast<double>(ceil_div(count_tiles(size), tiles_at_once(channels)));
-  const double transforms = kInputTransformCost / static_cast<double>(size.channels) + kOutputTransformCost / static_cast<double>(channels);
-  return tiles * (kTileCost + transforms) + blocks * kWeightTransformCost < 9 * static_cast<double>(size.batch * size.pixels());
-}
-
 bool lower_winograd(Lowering& lowering, ValueId value) {
-  if (!suits_winograd(lowering, value)) return false;
   const Node& node = lowering[value];
-  const Packing packing = Packing::of_weights(lowering.kernels(), lowering.graph(), node).value();
+  const std::optional<Packing> found = Packing::of_weights(lowering.kernels(), lowering.graph(), node);
+  if (!found || found->use != Packing::Use::kWinograd) return false;
+  const Packing& packing = *found;
   const ImageSize from(lowering.shape(node.operands[0]));
   const ImageSize to(node.type.shape);
   const Slides slides(node.op.as<Conv>()->window, lowering.shape(node.operands[0]));
@@ -63,10 +47,11 @@ bool lower_winograd(Lowering& lowering, ValueId value) {
   const Matrix output(lowering.write(fusion.result(), layout));
 
   const int64_t most_tiles = std::min(tiles_at_once(from.channels), count_tiles(to));
-  const Grid grid = {.extent = {count_tiles(to), packing.panels.count()},
+  const kernels::Panels slices = packing.kernels->panels(to.channels);
+  const Grid grid = {.extent = {count_tiles(to), slices.count()},
                      .work = lowering.flops(value) / 6,
                      .extra_rows = kWeightTransformCost / kTileCost,
-                     .extra_columns = 2 * kInputTransformCost / kTileCost / static_cast<double>(packing.panels.width)};
+                     .extra_columns = 2 * kInputTransformCost / kTileCost / static_cast<double>(slices.width)};
   StepNeeds needs = {concat("winograd ", from.channels, " to ", node.type.shape),
                      {input.address, weights, output.address},
                      lowering.flops(value),
@@ -74,7 +59,7 @@ bool lower_winograd(Lowering& lowering, ValueId value) {
   fusion.describe(needs);
   lowering.emit(std::move(needs), [=](const Frame& frame) {
     split(frame.team, grid, [&](Range tiles, Range panels, int member) {
-      const Range columns = packing.panels.columns_of(panels);
+      const Range columns = slices.columns_of(panels);
       const int64_t blocks = ceil_div(tiles.size(), most_tiles);
       for (int64_t block = 0; block < blocks; ++block) {
         const Range share = share_of(tiles.size(), blocks, block);
