@@ -61,7 +61,8 @@ struct Epilogue {
 };
 
 /// How the right side of a product is packed. Its columns are cut into panels, each as wide as a tile of the result,
-/// and a panel's rows follow each other, padded with zeros to whole vectors. A lone last vector joins a wider panel before it.
+/// and a panel's rows follow each other, padded with zeros to whole vectors. A lone last vector joins a wider panel
+/// before it.
 struct Panels {
   int64_t columns = 0;
   int64_t lanes = 1;
@@ -95,6 +96,9 @@ struct Patches {
 
 /// c = epilogue(a b). Each element sums its terms in order, so its bits do not depend on how the work is split.
 struct Product {
+  /// Up to this depth, in one run, `c` is written only once and so may be the residual.
+  static constexpr int64_t kUnbrokenDepth = 128;
+
   Patches a;
   const float* b = nullptr;  ///< The first of some consecutive panels.
   Rows c;
@@ -164,7 +168,8 @@ struct Winograd {
   int64_t pad_top = 0;
   int64_t pad_left = 0;
   int64_t channels = 0;
-  /// In panels of one vector, with a row for each channel and tap, in that order. They are transformed as they are used.
+  /// In panels of one vector, with a row for each channel and tap, in that order. They are transformed as they are
+  /// used.
   const float* weights = nullptr;
   int64_t columns = 0;
   Epilogue epilogue;

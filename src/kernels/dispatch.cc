@@ -1,4 +1,6 @@
+#include <array>
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 
 #include "base/error.h"
@@ -14,47 +16,69 @@ extern const Kernels kKernels;
 }
 namespace avx512 {
 extern const Kernels kKernels;
-}
+extern const ReducedKernels kReducedKernels;
+}  // namespace avx512
 namespace neon {
 extern const Kernels kKernels;
 }
 
 namespace {
 
+/// The sets that this build has, from the plainest up.
+struct Sets {
 #if defined(__x86_64__)
+  Sets() {
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return;
+    supported = 2;
+    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vl") ||
+        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512bw")) {
+      return;
+    }
+    supported = 3;
+    Kernels& widest = all[2];
+    widest.narrower = &all[1];
+    // Zen 4 runs a 512-bit instruction as two halves.
+    if (__builtin_cpu_is("amdfam19h")) widest.narrower_cost = 1.15F;
+    if (!__builtin_cpu_supports("avx512bf16")) return;
+    reduced = widest;
+    reduced->name = "avx512bf16";
+    reduced->reduced = &avx512::kReducedKernels;
+  }
 
-const Kernels* const kSets[] = {&baseline::kKernels, &avx2::kKernels, &avx512::kKernels};
+  std::array<Kernels, 3> all = {baseline::kKernels, avx2::kKernels, avx512::kKernels};
+#else
+  std::array<Kernels, 1> all = {neon::kKernels};
+#endif
+  int supported = 1;
+  std::optional<Kernels> reduced;  ///< The last of `all`, with more.
+};
 
-int supported_count() {
-  __builtin_cpu_init();
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return 1;
-  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  return has_avx512 ? 3 : 2;
+const Sets& sets() {
+  static const Sets instance;
+  return instance;
 }
 
-#else
-
-const Kernels* const kSets[] = {&neon::kKernels};
-
-int supported_count() { return 1; }
-
-#endif
-
 const Kernels& choose() {
-  const Kernels& widest = *kSets[supported_count() - 1];
+  const Kernels& widest = sets().all[sets().supported - 1];
   const char* cap = std::getenv("SPORELING_MAX_ISA");
   if (cap == nullptr || *cap == '\0') return widest;
-  if (cap == std::string_view("baseline")) return *kSets[0];
+  if (cap == std::string_view("baseline")) return sets().all[0];
   std::string known;
-  for (const Kernels* set : kSets) {
-    if (cap == std::string_view(set->name)) return set->lanes < widest.lanes ? *set : widest;
-    known += concat(known.empty() ? "" : ", ", set->name);
+  for (const Kernels& set : sets().all) {
+    if (cap == std::string_view(set.name)) return set.lanes < widest.lanes ? set : widest;
+    known += concat(known.empty() ? "" : ", ", set.name);
   }
   fail(Fault::kInvalidArgument, "SPORELING_MAX_ISA is '", cap, "', which is none of: ", known);
 }
 
 }  // namespace
+
+const Kernels& Kernels::for_columns(int64_t columns) const {
+  if (narrower == nullptr) return *this;
+  const auto padded = [&](const Kernels& set) { return static_cast<float>(set.panels(columns).padded_columns()); };
+  return padded(*narrower) * narrower_cost <= padded(*this) ? *narrower : *this;
+}
 
 bool has_kernel(UnaryKind kind) {
   switch (kind) {
@@ -70,13 +94,13 @@ bool has_kernel(UnaryKind kind) {
 
 bool has_kernel(BinaryKind kind) { return kind <= BinaryKind::kMax; }
 
-const Kernels* supported(int index) { return index < supported_count() ? kSets[index] : nullptr; }
+const Kernels* supported(int index) { return index < sets().supported ? &sets().all[index] : nullptr; }
 
 const Kernels& best() {
   static const Kernels& chosen = choose();
   return chosen;
 }
 
-const Kernels& best_reduced() { return best(); }
+const Kernels& best_reduced() { return sets().reduced && &best() == &sets().all.back() ? *sets().reduced : best(); }
 
 }  // namespace sporeling::kernels

@@ -6,6 +6,16 @@
 
 namespace sporeling::kernels {
 
+/// Products of operands that are rounded to bfloat16, and summed in float32. Their panels are as usual, but each
+/// element holds two, from successive rows.
+struct ReducedKernels {
+  /// Makes `(depth + 1) / 2` rows of a panel from `depth`.
+  void (*pair_rows)(const float* panel, int64_t depth, int64_t pitch, float* paired);
+  void (*multiply)(const Product& product, float* scratch);
+  /// The floats of scratch that a product of this depth needs.
+  int64_t (*scratch)(int64_t depth);
+};
+
 /// The float32 kernels of one instruction set. None allocates, fails or checks anything, and no extent is zero.
 ///
 /// `multiply`, `winograd` and `depthwise` read whole vectors of scale and bias, so those need `kLineFloats` to spare.
@@ -39,6 +49,13 @@ struct Kernels {
   /// `extent` is the output's.
   void (*resample)(ConstRows input, Rows output, Extent extent, const Taps& taps);
 
+  const ReducedKernels* reduced = nullptr;
+  /// The set with half the lanes, and how many times as long it takes for a full vector of these.
+  const Kernels* narrower = nullptr;
+  float narrower_cost = 2;
+
+  /// The set that multiplies so many columns soonest, since lanes past the last are wasted.
+  const Kernels& for_columns(int64_t columns) const;
   SPORELING_INLINE Panels panels(int64_t columns) const { return {columns, lanes, panel_width}; }
 };
 

@@ -29,7 +29,8 @@ ValueId fuse_layer_norm(Builder& builder, ValueId value) {
   if (axes == 0 || !mean.operand(0).is(x)) return kNoValue;
 
   const Term epsilon = root.right(kDiv).inside(UnaryKind::kSqrt).in_either_order(kAdd, [&](Term variance, Term added) {
-    const bool is_variance = trailing_mean_axes(variance) == axes && variance.operand(0).besides(kMul, deviation).is(deviation);
+    const bool is_variance =
+        trailing_mean_axes(variance) == axes && variance.operand(0).besides(kMul, deviation).is(deviation);
     return is_variance ? added : Term();
   });
   const std::optional<double> number = epsilon.number();

@@ -15,7 +15,8 @@ Graph insert_probes(const Graph& graph) {
     if (std::all_of(origin.outputs.begin(), origin.outputs.end(), is_folded)) continue;
     std::vector<ValueId> shown;
     for (const bool has_run : {false, true}) {
-      for (const Port& port : has_run ? origin.outputs : origin.inputs) shown.push_back(rewriter.copy_through(port.value));
+      for (const Port& port : has_run ? origin.outputs : origin.inputs)
+        shown.push_back(rewriter.copy_through(port.value));
       Builder& builder = rewriter.builder();
       builder.set_origin(static_cast<OriginId>(index));
       builder.effect(builder.add(Probe{has_run}, shown));

@@ -15,7 +15,8 @@ using Rule = ValueId (*)(Builder& builder, ValueId value);
 class Rewriter {
  public:
   /// `shapes` makes the inputs' sizes final. Without it they stay as declared.
-  explicit Rewriter(const Graph& source, std::span<const Rule> rules = {}, const std::span<const Shape>* shapes = nullptr);
+  explicit Rewriter(const Graph& source, std::span<const Rule> rules = {},
+                    const std::span<const Shape>* shapes = nullptr);
 
   /// Copies the nodes up to and including `value`, and returns what stands for it. Errors name the file's node.
   ValueId copy_through(ValueId value);

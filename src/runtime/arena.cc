@@ -66,6 +66,10 @@ class Gaps {
   int64_t top_ = 0;
 };
 
+bool can_replace(const Buffer& buffer, const Buffer& old) {
+  return old.kind == Buffer::Kind::kArena && old.size == buffer.size && old.last_step == buffer.first_step;
+}
+
 }  // namespace
 
 size_t plan_arena(std::span<Buffer> buffers) {
@@ -79,11 +83,15 @@ size_t plan_arena(std::span<Buffer> buffers) {
   std::sort(events.begin(), events.end());
 
   Gaps gaps;
+  std::vector<bool> is_replaced(buffers.size());
   for (const auto& [step, is_end, index] : events) {
     Buffer& buffer = buffers[index];
     const int64_t size = round_up(static_cast<int64_t>(buffer.size), kAlignment);
     if (is_end) {
-      gaps.give_back(static_cast<int64_t>(buffer.offset), size);
+      if (!is_replaced[index]) gaps.give_back(static_cast<int64_t>(buffer.offset), size);
+    } else if (buffer.may_replace >= 0 && can_replace(buffer, buffers[buffer.may_replace])) {
+      buffer.offset = buffers[buffer.may_replace].offset;
+      is_replaced[buffer.may_replace] = true;
     } else {
       buffer.offset = gaps.take(size);
     }

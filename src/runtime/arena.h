@@ -7,8 +7,8 @@
 
 namespace sporeling {
 
-/// Gives an aligned offset to each arena buffer that a step uses, so that no two overlap while both are live. Returns
-/// the arena's size.
+/// Gives an aligned offset to each arena buffer that a step uses, so that no two overlap while both are live, unless
+/// one replaces the other. Returns the arena's size.
 size_t plan_arena(std::span<Buffer> buffers);
 
 }  // namespace sporeling

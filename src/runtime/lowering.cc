@@ -83,7 +83,8 @@ View Lowering::write(ValueId value, const Layout& layout) {
 View Lowering::place(ValueId value, const Layout& layout, int depth) {
   if (!places_[value]) {
     const std::optional<View> suggested = suggest_place(value, layout, depth);
-    places_[value] = suggested && collapse(*suggested, layout) ? *suggested : allocate(graph_[value].type, layout.order);
+    places_[value] =
+        suggested && collapse(*suggested, layout) ? *suggested : allocate(graph_[value].type, layout.order);
   }
   return *places_[value];
 }
@@ -109,15 +110,16 @@ View Lowering::hold(const Tensor& tensor) {
   return dense_view(add_buffer({Buffer::Kind::kConstant, tensor.bytes()}), tensor.type());
 }
 
-Address Lowering::packed(ValueId weights, const Packing& packing) {
-  if (const float* ahead = weights_.find(graph_[weights].value.get(), packing)) {
-    return add_buffer({Buffer::Kind::kConstant, reinterpret_cast<const std::byte*>(ahead)});
+PackedWeights Lowering::packed(ValueId weights, const Packing& packing) {
+  if (const Weights::Entry* ahead = weights_.find(graph_[weights].value.get(), packing)) {
+    return {add_buffer({Buffer::Kind::kConstant, reinterpret_cast<const std::byte*>(weights_.data(*ahead))}),
+            ahead->packing};
   }
   const Address from = read(weights, Layout::dense(shape(weights).rank())).address;
   const Address to = allocate({DType::kF32, {packing.floats()}}, {0}).address;
   emit({concat("pack ", shape(weights)), {from, to}},
        [=](const Frame& frame) { packing.pack(frame.bytes(from), frame.floats(to)); });
-  return to;
+  return {to, packing};
 }
 
 void Lowering::emit(StepNeeds needs, std::function<void(const Frame&)> run) {
@@ -127,6 +129,12 @@ void Lowering::emit(StepNeeds needs, std::function<void(const Frame&)> run) {
     Buffer& buffer = plan_.buffers[address.buffer];
     if (buffer.first_step < 0) buffer.first_step = step;
     buffer.last_step = step;
+  }
+  const auto is_consumed = [&](const Address& address) { return address.buffer == needs.consumed.buffer; };
+  if (needs.consumed && needs.consumed.offset == needs.result.offset &&
+      std::count_if(needs.touched.begin(), needs.touched.end(), is_consumed) == 1) {
+    Buffer& result = plan_.buffers[needs.result.buffer];
+    if (result.first_step == step) result.may_replace = needs.consumed.buffer;
   }
   const size_t scratch = round_up(checked_mul(needs.scratch_floats, sizeof(float)), kAlignment);
   plan_.scratch_bytes = std::max(plan_.scratch_bytes, scratch);

@@ -20,6 +20,15 @@ struct StepNeeds {
   double flops = 0;
   int64_t scratch_floats = 0;
   bool calls_observer = false;
+  /// An operand with the strides of `result`, each element of which the step reads just before it writes the same one
+  /// of that. If nothing needs it afterwards, the two share their memory.
+  Address consumed;
+  Address result;
+};
+
+struct PackedWeights {
+  Address address;
+  Packing packing;
 };
 
 /// A plan under construction, for a graph with static shapes. The functions in lower/ turn nodes into steps with it.
@@ -64,7 +73,7 @@ class Lowering {
   /// A constant that the plan keeps.
   View hold(const Tensor& tensor);
   /// The packed form of `weights`: made at load for a constant, and otherwise by a step.
-  Address packed(ValueId weights, const Packing& packing);
+  PackedWeights packed(ValueId weights, const Packing& packing);
 
   void emit(StepNeeds needs, std::function<void(const Frame&)> run);
   void copy(const View& from, const View& to);

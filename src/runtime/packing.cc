@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/integers.h"
 #include "ir/ops/products.h"
 #include "ir/ops/spatial.h"
 #include "kernels/copy.h"
@@ -48,7 +49,8 @@ std::optional<Packing> of_filters(const kernels::Kernels& kernels, const Conv& c
   const int64_t taps = element_count(shape.slice(2, shape.rank()));
   if (is_cheaper_by_winograd(conv, shape)) {
     Packing packing = Packing::of_matrix(kernels, shape[1] * taps, shape[0], 1, shape[1] * taps);
-    packing.panels.width = packing.panels.lanes;
+    packing.kernels = &kernels;
+    packing.panels = {shape[0], kernels.lanes, kernels.lanes};
     packing.use = Packing::Use::kWinograd;
     return packing;
   }
@@ -58,7 +60,8 @@ std::optional<Packing> of_filters(const kernels::Kernels& kernels, const Conv& c
   packing.groups = groups;
   packing.taps = taps;
   if (is_depthwise) {
-    packing.panels.width = packing.panels.padded_columns();
+    packing.kernels = shape[0] < kernels.lanes ? packing.kernels : &kernels;
+    packing.panels = {shape[0], packing.kernels->lanes, round_up(shape[0], packing.kernels->lanes)};
     packing.use = Packing::Use::kDepthwise;
   }
   return packing;
@@ -68,8 +71,9 @@ std::optional<Packing> of_filters(const kernels::Kernels& kernels, const Conv& c
 
 Packing Packing::of_matrix(const kernels::Kernels& kernels, int64_t depth, int64_t columns, int64_t depth_stride,
                            int64_t column_stride) {
-  return {.kernels = &kernels,
-          .panels = kernels.panels(columns),
+  const kernels::Kernels& chosen = kernels.for_columns(columns);
+  return {.kernels = &chosen,
+          .panels = chosen.panels(columns),
           .channels = depth,
           .channel_stride = depth_stride,
           .column_stride = column_stride};
@@ -97,16 +101,49 @@ void Packing::pack(const void* source, float* packed) const {
       std::fill_n(packed + group * group_floats() - last_panel_floats, last_panel_floats, 0.0F);
     }
   }
-  for_each_block(*this, [&](const Shape& shape, int64_t from, const Dims& from_strides, int64_t to, const Dims& to_strides) {
-    const auto* start = static_cast<const std::byte*>(source) + from * static_cast<int64_t>(sizeof(float));
-    kernels::StridedCopy(sizeof(float), shape, from_strides, to_strides).run(start, packed + to);
-  });
+  for_each_block(
+      *this, [&](const Shape& shape, int64_t from, const Dims& from_strides, int64_t to, const Dims& to_strides) {
+        const auto* start = static_cast<const std::byte*>(source) + from * static_cast<int64_t>(sizeof(float));
+        kernels::StridedCopy(sizeof(float), shape, from_strides, to_strides).run(start, packed + to);
+      });
 }
 
 void Packing::unpack(const float* packed, void* source) const {
-  for_each_block(*this, [&](const Shape& shape, int64_t to, const Dims& to_strides, int64_t from, const Dims& from_strides) {
-    kernels::StridedCopy(sizeof(float), shape, from_strides, to_strides).run(packed + from, static_cast<float*>(source) + to);
-  });
+  for_each_block(*this,
+                 [&](const Shape& shape, int64_t to, const Dims& to_strides, int64_t from, const Dims& from_strides) {
+                   kernels::StridedCopy(sizeof(float), shape, from_strides, to_strides)
+                       .run(packed + from, static_cast<float*>(source) + to);
+                 });
+}
+
+std::optional<Packing> Packing::reduced() const {
+  constexpr int64_t kLeastSize = 32;  // Below this, rounding the other side costs what the multiplies save.
+  if (kernels->reduced == nullptr || use != Use::kProduct || std::min(depth(), panels.columns) < kLeastSize) {
+    return std::nullopt;
+  }
+  Packing result = *this;
+  result.is_reduced = true;
+  return result;
+}
+
+void Packing::pack_reduced(const void* source, float* packed) const {
+  Packing whole = *this;
+  whole.is_reduced = false;
+  const Tensor floats({DType::kF32, {whole.floats()}});
+  whole.pack(source, floats.elements<float>().data());
+  const float* from = floats.elements<float>().data();
+  for (int64_t i = 0; i < groups * panels.count(); ++i) {
+    const int64_t pitch = panels.pitch(i % panels.count());
+    kernels->reduced->pair_rows(from, depth(), pitch, packed);
+    from += depth() * pitch;
+    packed += packed_rows() * pitch;
+  }
+}
+
+void Packing::multiply(kernels::Product product, const float* packed, int64_t group, int64_t column,
+                       float* scratch) const {
+  product.b = packed + group * group_floats() + column * packed_rows();
+  is_reduced ? kernels->reduced->multiply(product, scratch) : kernels->multiply(product);
 }
 
 bool Packing::is_like(const Packing& other) const {

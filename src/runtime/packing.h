@@ -9,7 +9,7 @@
 namespace sporeling {
 
 /// How float weights become the panels that the kernels read: for each group, a matrix with a row for every tap and
-/// channel, in that order. Packing only moves elements, so it can be undone.
+/// channel, in that order. Unless reduced, packing only moves elements, so it can be undone.
 struct Packing {
   enum class Use {
     kProduct,
@@ -25,13 +25,24 @@ struct Packing {
   static std::optional<Packing> of_weights(const kernels::Kernels& kernels, const Graph& graph, const Node& node);
 
   int64_t depth() const { return taps * channels; }
-  int64_t group_floats() const { return depth() * panels.padded_columns(); }
+  int64_t packed_rows() const { return is_reduced ? (depth() + 1) / 2 : depth(); }
+  int64_t group_floats() const { return packed_rows() * panels.padded_columns(); }
   int64_t floats() const { return groups * group_floats(); }
 
   /// `source` may have any alignment. Allocates nothing.
   void pack(const void* source, float* packed) const;
   void unpack(const float* packed, void* source) const;
 
+  /// The same with the weights rounded to bfloat16, if the kernels allow that and it would pay.
+  std::optional<Packing> reduced() const;
+  /// For such a packing, in place of `pack`.
+  void pack_reduced(const void* source, float* packed) const;
+
+  /// Multiplies by one group's columns from `column` on, which starts a panel. Sets `product.b`.
+  void multiply(kernels::Product product, const float* packed, int64_t group, int64_t column, float* scratch) const;
+  int64_t scratch_floats() const { return is_reduced ? kernels->reduced->scratch(depth()) : 0; }
+
+  /// Whether the two read the same weights in the same way, whatever they round them to.
   bool is_like(const Packing& other) const;
 
   const kernels::Kernels* kernels = nullptr;
@@ -42,6 +53,7 @@ struct Packing {
   int64_t channel_stride = 0;
   int64_t column_stride = 0;
   Use use = Use::kProduct;
+  bool is_reduced = false;
 };
 
 }  // namespace sporeling

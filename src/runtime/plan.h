@@ -57,6 +57,7 @@ struct Buffer {
   size_t offset = 0;
   int first_step = -1;
   int last_step = -1;
+  int may_replace = -1;  ///< A buffer whose memory this can take over, if it is as large and ends where this begins.
 };
 
 /// A model for one set of input shapes, as a flat list of steps. Immutable, so any number of runs may share it.

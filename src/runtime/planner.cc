@@ -11,8 +11,9 @@ namespace {
 constexpr Lower kForAnyType[] = {lower_probe, lower_empty, lower_movement, lower_select};
 
 /// The first that accepts a node gets it.
-constexpr Lower kForFloats[] = {lower_winograd,  lower_product, lower_layers,    lower_elementwise, lower_batched_product,
-                                lower_attention, lower_softmax, lower_normalize, lower_reduce,      lower_resize};
+constexpr Lower kForFloats[] = {lower_winograd,        lower_product,   lower_layers,  lower_elementwise,
+                                lower_batched_product, lower_attention, lower_softmax, lower_normalize,
+                                lower_reduce,          lower_resize};
 
 bool suits_kernels(const Graph& graph, const Node& node) {
   const auto is_empty = [&](ValueId operand) { return graph[operand].type.shape.contains(0); };
@@ -27,7 +28,8 @@ Plan make_plan(const Graph& graph, const Weights& weights, const kernels::Kernel
   for (ValueId value = 0; value < static_cast<ValueId>(graph.nodes.size()); ++value) {
     const auto accepts = [&](Lower lower) { return lower(lowering, value); };
     if (!lowering.begin(value) || std::any_of(std::begin(kForAnyType), std::end(kForAnyType), accepts)) continue;
-    if (suits_kernels(graph, graph[value]) && std::any_of(std::begin(kForFloats), std::end(kForFloats), accepts)) continue;
+    if (suits_kernels(graph, graph[value]) && std::any_of(std::begin(kForFloats), std::end(kForFloats), accepts))
+      continue;
     lower_to_reference(lowering, value);
   }
   return std::move(lowering).finish();

@@ -30,13 +30,16 @@ std::vector<Shape> shapes_of(const std::vector<TensorType>& types) {
 
 void check_shapes(const Graph& graph, std::span<const Shape> shapes) {
   if (shapes.size() != graph.inputs.size()) {
-    fail(Fault::kInvalidInput, "the model has ", graph.inputs.size(), " inputs, but ", shapes.size(), " shapes were given");
+    fail(Fault::kInvalidInput, "the model has ", graph.inputs.size(), " inputs, but ", shapes.size(),
+         " shapes were given");
   }
   for (size_t i = 0; i < shapes.size(); ++i) {
     const TensorType& declared = graph[graph.inputs[i].value].type;
     const Shape& shape = shapes[i];
-    if (shape.rank() != declared.shape.rank() || std::any_of(shape.begin(), shape.end(), [](int64_t n) { return n < 0; })) {
-      fail(Fault::kInvalidInput, "input '", graph.inputs[i].name, "' is ", declared, ", and cannot take the shape ", shape);
+    if (shape.rank() != declared.shape.rank() ||
+        std::any_of(shape.begin(), shape.end(), [](int64_t n) { return n < 0; })) {
+      fail(Fault::kInvalidInput, "input '", graph.inputs[i].name, "' is ", declared, ", and cannot take the shape ",
+           shape);
     }
   }
 }
@@ -44,8 +47,8 @@ void check_shapes(const Graph& graph, std::span<const Shape> shapes) {
 std::string describe_resize(const Graph& graph, std::span<const Shape> shapes) {
   std::string text;
   for (size_t i = 0; i < shapes.size(); ++i) {
-    text += concat(i == 0 ? "" : ", ", "input '", graph.inputs[i].name, "' (", graph[graph.inputs[i].value].type, ") as ",
-                   shapes[i]);
+    text += concat(i == 0 ? "" : ", ", "input '", graph.inputs[i].name, "' (", graph[graph.inputs[i].value].type,
+                   ") as ", shapes[i]);
   }
   return text;
 }

@@ -20,7 +20,8 @@ Dims depths(const View& view) {
 
 Dims by_descending(const Dims& keys) {
   Dims order = Dims::iota(keys.rank());
-  std::sort(order.begin(), order.end(), [&](int64_t a, int64_t b) { return keys[a] != keys[b] ? keys[a] > keys[b] : a < b; });
+  std::sort(order.begin(), order.end(),
+            [&](int64_t a, int64_t b) { return keys[a] != keys[b] ? keys[a] > keys[b] : a < b; });
   return order;
 }
 

@@ -15,11 +15,12 @@ Weights::Weights(const Graph& graph, const kernels::Kernels& kernels) {
   int64_t size = 0;
   for (const Node& node : graph.nodes) {
     if (node.operands.size() < 2 || !graph[node.operands[1]].is_constant()) continue;
-    const std::optional<Packing> packing = Packing::of_weights(kernels, graph, node);
+    std::optional<Packing> packing = Packing::of_weights(kernels, graph, node);
     if (!packing) continue;
+    packing = packing->reduced().value_or(*packing);
     --other_uses[node.operands[1]];
     Constant* constant = graph[node.operands[1]].value.get();
-    if (find_entry(constant, *packing) != nullptr) continue;
+    if (find(constant, *packing) != nullptr) continue;
     entries_.emplace(constant, Entry{*packing, size});
     in_order.emplace_back(constant, Entry{*packing, size});
     size = checked_add(size, round_up(packing->floats(), kernels::kLineFloats));
@@ -34,8 +35,10 @@ Weights::Weights(const Graph& graph, const kernels::Kernels& kernels) {
     Constant* constant = job.first;
     const Packing& packing = job.second.packing;
     float* packed = floats() + job.second.offset;
-    constant->read([&](const std::byte* elements) { packing.pack(elements, packed); });
-    if (needed_whole.contains(constant)) continue;
+    constant->read([&](const std::byte* elements) {
+      packing.is_reduced ? packing.pack_reduced(elements, packed) : packing.pack(elements, packed);
+    });
+    if (packing.is_reduced || needed_whole.contains(constant)) continue;
     constant->replace([type = constant->type(), packing, packed, keep_alive = block_] {
       Tensor tensor(type);
       packing.unpack(packed, tensor.bytes());
@@ -44,12 +47,7 @@ Weights::Weights(const Graph& graph, const kernels::Kernels& kernels) {
   }
 }
 
-const float* Weights::find(const Constant* constant, const Packing& packing) const {
-  const Entry* entry = find_entry(constant, packing);
-  return entry != nullptr ? floats() + entry->offset : nullptr;
-}
-
-const Weights::Entry* Weights::find_entry(const Constant* constant, const Packing& packing) const {
+const Weights::Entry* Weights::find(const Constant* constant, const Packing& packing) const {
   for (auto [entry, end] = entries_.equal_range(constant); entry != end; ++entry) {
     if (entry->second.packing.is_like(packing)) return &entry->second;
   }

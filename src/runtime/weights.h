@@ -17,16 +17,15 @@ class Weights {
   /// its own elements, and gets them back from here on demand.
   Weights(const Graph& graph, const kernels::Kernels& kernels);
 
-  /// Null unless `constant` was packed in that way.
-  const float* find(const Constant* constant, const Packing& packing) const;
-
- private:
   struct Entry {
     Packing packing;
     int64_t offset = 0;
   };
+  /// Null unless `constant` was packed like that.
+  const Entry* find(const Constant* constant, const Packing& packing) const;
+  const float* data(const Entry& entry) const { return floats() + entry.offset; }
 
-  const Entry* find_entry(const Constant* constant, const Packing& packing) const;
+ private:
   float* floats() const { return reinterpret_cast<float*>(block_.get()); }
 
   std::unordered_multimap<const Constant*, Entry> entries_;

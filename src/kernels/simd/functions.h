@@ -36,11 +36,13 @@ SPORELING_INLINE Vector round_to_even(Vector x) {
 /// x as an integer and a fraction in [0, 1]. Powers of two may reach zero a binade early, which no activation can tell.
 class Binade {
  public:
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if SPORELING_HAS_AVX512
   SPORELING_INLINE explicit Binade(Vector x)
       : whole_(x), fraction_{_mm512_maskz_reduce_ps(kAll, x.raw, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)} {}
   /// `value` times two to the integer.
-  SPORELING_INLINE Vector scale(Vector value) const { return Vector{_mm512_maskz_scalef_ps(kAll, value.raw, whole_.raw)}; }
+  SPORELING_INLINE Vector scale(Vector value) const {
+    return Vector{_mm512_maskz_scalef_ps(kAll, value.raw, whole_.raw)};
+  }
 #else
   SPORELING_INLINE explicit Binade(Vector x) {
     x = at_most(at_least(x, splat(-127)), splat(128));
@@ -91,8 +93,8 @@ SPORELING_INLINE Vector expm1_of_negative(Vector x) {
   return hn::MulAdd(e.excess, power, power - splat(1));
 }
 
-/// factor / (1 + e^-x), within 6e-7 and the rounding of x. The exponential is a ratio of quadratics, whose division comes
-/// free with the sigmoid's own.
+/// factor / (1 + e^-x), within 6e-7 and the rounding of x. The exponential is a ratio of quadratics, whose division
+/// comes free with the sigmoid's own.
 SPORELING_INLINE Vector times_sigmoid(Vector factor, Vector x) {
   const Binade binade(hn::MulAdd(x, splat(-kLog2E), splat(0.5F)));
   const Vector above = polynomial(binade.fraction(), 0.669358934F, 0.245307124F, 0.0319500139F);

@@ -20,6 +20,18 @@ struct Cursor {
   const float* ahead_end;
 };
 
+template <bool kHasPairs>
+SPORELING_INLINE Vector multiply_add(Vector a, Vector b, Vector sum) {
+#if SPORELING_HAS_AVX512
+  if constexpr (kHasPairs) {
+    // Written out, so that the compiler need not be told of an extension that it could then use anywhere.
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+  }
+#endif
+  return hn::MulAdd(a, b, sum);
+}
+
 template <int kRows, int kVectors>
 struct Tile {
   Vector sums[kRows][kVectors];
@@ -56,6 +68,7 @@ struct Tile {
     }
   }
 
+  template <bool kHasPairs>
   SPORELING_INLINE void accumulate(const float* const (&a)[kRows], const Strip& strip, const float* ahead) {
     const float* b = strip.b;
     int64_t run = 0;
@@ -71,7 +84,7 @@ struct Tile {
         for (int r = 0; r < kRows; ++r) {
           const Vector element = splat(a[r][k]);
           SPORELING_UNROLL
-          for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(element, weights[v], sums[r][v]);
+          for (int v = 0; v < kVectors; ++v) sums[r][v] = multiply_add<kHasPairs>(element, weights[v], sums[r][v]);
         }
         b += kVectors * kLanes;
         ahead += kLanes;
@@ -97,7 +110,7 @@ struct Tile {
   }
 };
 
-template <int kRows, int kVectors>
+template <int kRows, int kVectors, bool kHasPairs>
 void multiply_tiles(const Strip& strip, Cursor& cursor, int64_t tiles) {
   const int64_t last_lanes = strip.extent.columns - (kVectors - 1) * kLanes;
   for (; tiles > 0; --tiles) {
@@ -128,7 +141,7 @@ void multiply_tiles(const Strip& strip, Cursor& cursor, int64_t tiles) {
     } else {
       tile.each([](Vector& sum, int, int64_t) SPORELING_LAMBDA { sum = zero(); });
     }
-    tile.accumulate(a, strip, ahead);
+    tile.template accumulate<kHasPairs>(a, strip, ahead);
     if (strip.finish != nullptr) tile.finish(*strip.finish, cursor.row, last_lanes);
     tile.each_in(strip.c[cursor.row], strip.c.step, last_lanes,
                  [](Vector& sum, float* at, const auto& lanes) SPORELING_LAMBDA { lanes.store(sum, at); });
@@ -138,12 +151,13 @@ void multiply_tiles(const Strip& strip, Cursor& cursor, int64_t tiles) {
 
 using TileFunction = void (*)(const Strip&, Cursor&, int64_t);
 
+template <bool kHasPairs>
 struct TileTable {
   TileFunction by_shape[kPanelVectors + 2][tallest_tile(1) + 1] = {};
 
   template <int kVectors = 1, int kRows = 1>
   constexpr TileTable& fill() {
-    by_shape[kVectors][kRows] = multiply_tiles<kRows, kVectors>;
+    by_shape[kVectors][kRows] = multiply_tiles<kRows, kVectors, kHasPairs>;
     if constexpr (kRows < tallest_tile(kVectors)) {
       fill<kVectors, kRows + 1>();
     } else if constexpr (kVectors <= kPanelVectors) {
@@ -153,7 +167,8 @@ struct TileTable {
   }
 };
 
-constexpr TileTable kTiles = TileTable().fill();
+template <bool kHasPairs>
+constexpr TileTable<kHasPairs> kTiles = TileTable<kHasPairs>().fill();
 
 }  // namespace
 
@@ -162,12 +177,15 @@ void multiply_strip(const Strip& strip) {
   const UnaryFunction* later = strip.finish != nullptr ? Activation(strip.finish->activation).later : nullptr;
   Cursor cursor = {strip.a.data, strip.place_in_line, 0, strip.ahead, strip.ahead + strip.ahead_floats};
 
+  const TileFunction* by_height =
+      strip.has_pairs ? kTiles<SPORELING_HAS_AVX512>.by_shape[vectors] : kTiles<false>.by_shape[vectors];
+
   const auto run = [&](int height, int tiles) {
     // Few enough that their results are still in the nearest cache for the activation.
     const int at_once = later != nullptr ? 4 : tiles;
     for (; tiles > 0; tiles -= at_once) {
       const int64_t first = cursor.row;
-      kTiles.by_shape[vectors][height](strip, cursor, lesser(at_once, tiles));
+      by_height[height](strip, cursor, lesser(at_once, tiles));
       activate(later, {strip.c[first], strip.c.step}, {cursor.row - first, strip.extent.columns});
     }
   };

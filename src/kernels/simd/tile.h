@@ -19,8 +19,12 @@ struct Strip {
   /// Memory that is needed next, and is fetched a line at a time between the multiplies.
   const float* ahead;
   int64_t ahead_floats;
+  bool has_pairs;  ///< Each element of a and b is two bfloat16.
 };
 
 void multiply_strip(const Strip& strip);
+
+/// `multiply`, in blocks of strips.
+void multiply_blocks(const Product& product, bool has_pairs);
 
 }  // namespace sporeling::kernels::SPORELING_ISA

@@ -9,6 +9,7 @@
 // Everything in this folder is compiled once for each instruction set, in the namespace that SPORELING_ISA names. It
 // must use no inline function from outside that namespace that the compiler might leave out of line.
 
+#define SPORELING_HAS_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
 #define SPORELING_UNROLL _Pragma("GCC unroll 32")
 #define SPORELING_LAMBDA __attribute__((always_inline))
 

@@ -286,7 +286,9 @@ void transform_output(const Winograd& convolution, ConstRows planes, int64_t til
 
 }  // namespace
 
-int64_t winograd_scratch(int64_t tiles, int64_t channels) { return Workspace(greater(tiles, 2 * kLeadTiles), channels).size; }
+int64_t winograd_scratch(int64_t tiles, int64_t channels) {
+  return Workspace(greater(tiles, 2 * kLeadTiles), channels).size;
+}
 
 void winograd(const Winograd& convolution) {
   const Range tiles = convolution.tiles;

@@ -17,8 +17,7 @@ using kernels::Range;
 class Stack {
  public:
   Stack() = default;
-  Stack(const View& view, const Shape& result)
-      : address_(view.address), leading_(result.slice(0, result.rank() - 2)) {
+  Stack(const View& view, const Shape& result) : address_(view.address), leading_(result.slice(0, result.rank() - 2)) {
     const Dims strides = broadcast_strides(view.shape, view.strides, result.rank());
     leading_strides_ = strides.slice(0, leading_.rank());
     row_step_ = strides[leading_.rank()];
@@ -133,19 +132,22 @@ bool lower_attention(Lowering& lowering, ValueId value) {
                      {queries.address(), keys.address(), values.address(), mask.address(), result.address()},
                      flops,
                      scores_at + kBlockRows * score_step};
-  lowering.emit(std::move(needs), [=, &kernels = lowering.kernels(), nan_as_zero = attention->nan_as_zero](const Frame& frame) {
-    split_stack(frame, flops / 2, result.count(), height, [&](int64_t index, Range rows, float* scratch) {
-      key_packing.pack(keys.at(frame, index).data, scratch);
-      value_packing.pack(values.at(frame, index).data, scratch + values_at);
-      const kernels::Rows scores = {scratch + scores_at, score_step};
-      for (int64_t row = rows.begin; row < rows.end; row += kBlockRows) {
-        const int64_t count = std::min(kBlockRows, rows.end - row);
-        multiply(key_packing, queries.at(frame, index, row), scratch, scores, count);
-        kernels.softmax({{scores.data, score_step}, scores, {count, length}, scale, mask.at(frame, index, row), nan_as_zero});
-        multiply(value_packing, {scores.data, score_step}, scratch + values_at, result.at<kernels::Rows>(frame, index, row), count);
-      }
-    });
-  });
+  lowering.emit(
+      std::move(needs), [=, &kernels = lowering.kernels(), nan_as_zero = attention->nan_as_zero](const Frame& frame) {
+        split_stack(frame, flops / 2, result.count(), height, [&](int64_t index, Range rows, float* scratch) {
+          key_packing.pack(keys.at(frame, index).data, scratch);
+          value_packing.pack(values.at(frame, index).data, scratch + values_at);
+          const kernels::Rows scores = {scratch + scores_at, score_step};
+          for (int64_t row = rows.begin; row < rows.end; row += kBlockRows) {
+            const int64_t count = std::min(kBlockRows, rows.end - row);
+            multiply(key_packing, queries.at(frame, index, row), scratch, scores, count);
+            kernels.softmax(
+                {{scores.data, score_step}, scores, {count, length}, scale, mask.at(frame, index, row), nan_as_zero});
+            multiply(value_packing, {scores.data, score_step}, scratch + values_at,
+                     result.at<kernels::Rows>(frame, index, row), count);
+          }
+        });
+      });
   return true;
 }
 

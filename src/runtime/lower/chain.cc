@@ -23,14 +23,19 @@ class Chain::Pass {
       : chain_(chain), frame_(frame) {
     const View& input = chain.input_;
     kernels::Image source = {frame.floats(input.address) + image * input.strides[0],
-                             input.shape[2], input.shape[3], input.strides[3], input.strides[2], input.shape[2]};
+                             input.shape[2],
+                             input.shape[3],
+                             input.strides[3],
+                             input.strides[2],
+                             input.shape[2]};
     const Layer& first = chain.links_[0].layer;
     for (size_t i = 0; i < chain.links_.size(); ++i) {
       const Link& link = chain.links_[i];
       const ImageSize& size = link.size;
       const Range channels = chain.can_slice_ ? first.slices.columns_of(slices) : Range{0, size.channels};
       if (i == 0 && first.is_channelwise) source.data += channels.begin;
-      kernels::Image target = {scratch + link.ring_offset, size.height, size.width, ring_pixel_step(channels.size()), 0, link.rows_at_once};
+      kernels::Image target = {scratch + link.ring_offset,       size.height, size.width,
+                               ring_pixel_step(channels.size()), 0,           link.rows_at_once};
       if (i + 1 == chain.links_.size()) {
         target.data = frame.write(chain.output_)[image * size.pixels()] + channels.begin;
         target.pixel_step = chain.output_.step;
@@ -80,13 +85,16 @@ Chain::Chain(const Lowering& lowering, std::vector<Layer> layers, const View& in
   }
   const Layer& first = links_[0].layer;
   const ImageSize& last = links_.back().size;
-  can_slice_ = std::all_of(links_.begin() + 1, links_.end(), [](const Link& link) { return link.layer.is_channelwise; });
+  can_slice_ =
+      std::all_of(links_.begin() + 1, links_.end(), [](const Link& link) { return link.layer.is_channelwise; });
   slices_at_once_ = first.slices.count();
-  const bool by_slice = can_slice_ && links_.size() > 1 && first.pointwise && links_[0].size.pixels() <= tune("T_SLICE", 200);
+  const bool by_slice =
+      can_slice_ && links_.size() > 1 && first.pointwise && links_[0].size.pixels() <= tune("T_SLICE", 200);
   if (by_slice) slices_at_once_ = tune("T_SLICES", 1);
 
   // Each pass over a layer's weights should serve enough pixels to pay for fetching them.
-  const int64_t pixels_at_once = by_slice || weight_floats > tune("T_HEAVY", 64 << 10) ? tune("T_PIXH", 256) : tune("T_PIX", 56);
+  const int64_t pixels_at_once =
+      by_slice || weight_floats > tune("T_HEAVY", 64 << 10) ? tune("T_PIXH", 256) : tune("T_PIX", 56);
   int64_t rows = ceil_div(pixels_at_once, last.width);
   rows = ceil_div(last.height, ceil_div(last.height, rows));
   int64_t layer_scratch = 0;
@@ -96,7 +104,8 @@ Chain::Chain(const Lowering& lowering, std::vector<Layer> layers, const View& in
     Link& link = links_[i];
     link.rows_at_once = std::min(rows, link.size.height);
     rows = link.layer.y.reach(link.rows_at_once);
-    layer_scratch = std::max(layer_scratch, checked_mul(rows, link.layer.scratch_per_input_row));
+    layer_scratch =
+        std::max(layer_scratch, link.layer.needs.scratch_floats + checked_mul(rows, link.layer.scratch_per_input_row));
     if (i + 1 < links_.size()) {
       link.ring_offset = scratch_floats_;
       scratch_floats_ += link.rows_at_once * link.size.width * ring_pixel_step(link.size.channels);
@@ -117,7 +126,8 @@ void Chain::operator()(const Frame& frame) const {
   const int64_t height = links_.back().size.height;
   split(frame.team, grid_, [&](Range part, Range slices, int member) {
     for (int64_t image = part.begin / height; image * height < part.end; ++image) {
-      const Range rows = {std::max<int64_t>(part.begin - image * height, 0), std::min(part.end - image * height, height)};
+      const Range rows = {std::max<int64_t>(part.begin - image * height, 0),
+                          std::min(part.end - image * height, height)};
       for (int64_t slice = slices.begin; slice < slices.end; slice += slices_at_once_) {
         Pass(*this, frame, frame.scratch(member), image, rows, {slice, std::min(slice + slices_at_once_, slices.end)})
             .advance(links_.size() - 1, rows.end);

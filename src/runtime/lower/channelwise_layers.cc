@@ -69,7 +69,8 @@ std::optional<Layer> scaling_layer(Lowering& lowering, ValueId value) {
     epilogue.scale = frame.read(scales)[band.image];
     const auto& [image, input, output, rows, channels, scratch] = band;
     for (int64_t y = rows.begin; y < rows.end; ++y) {
-      kernels.finish({input.row(y), input.pixel_step}, {output.row(y), output.pixel_step}, {output.width, channels.size()},
+      kernels.finish({input.row(y), input.pixel_step}, {output.row(y), output.pixel_step},
+                     {output.width, channels.size()},
                      epilogue.at((image * output.height + y) * output.width, channels.begin));
     }
   };

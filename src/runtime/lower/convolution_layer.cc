@@ -31,12 +31,11 @@ struct Convolution {
       const int64_t end = std::min(band.channels.end, (group + 1) * group_columns);
       kernels::Product product = {
           .a = windows,
-          .b = frame.floats(weights) + group * packing.group_floats() + column % group_columns * packing.depth(),
           .c = {band.output.row(rows.begin) + column - band.channels.begin, band.output.pixel_step},
           .extent = {rows.size() * band.output.width, end - column},
           .epilogue = fusion.in(frame).at(first_pixel, column)};
       product.a.data += group * packing.channels;
-      packing.kernels->multiply(product);
+      packing.multiply(product, frame.floats(weights), group, column % group_columns, band.scratch);
       column = end;
     }
   }
@@ -79,14 +78,15 @@ class Staging {
 
   int64_t row_floats() const { return row_floats_; }
 
-  kernels::Patches fill(const Slides& slides, const Band& band) const {
+  kernels::Patches fill(const Slides& slides, const Band& band, float* memory) const {
     const kernels::Image& input = band.input;
     const int64_t left = std::min(slides.x.pad_begin * channels_, row_floats_);
     const int64_t pixels = std::min(input.width, (row_floats_ - left) / channels_);
-    const kernels::StridedCopy copy(sizeof(float), {pixels, channels_}, {input.pixel_step, channel_step_}, {channels_, 1});
+    const kernels::StridedCopy copy(sizeof(float), {pixels, channels_}, {input.pixel_step, channel_step_},
+                                    {channels_, 1});
     for (int64_t i = 0; i < slides.y.reach(band.rows.size()); ++i) {
       const int64_t y = slides.y.start(band.rows.begin) + i;
-      float* row = band.scratch + i * row_floats_;
+      float* row = memory + i * row_floats_;
       if (y < 0 || y >= input.height) {
         std::fill_n(row, row_floats_, 0.0F);
         continue;
@@ -95,7 +95,7 @@ class Staging {
       copy.run(input.row(y), row + left);
       std::fill(row + left + pixels * channels_, row + row_floats_, 0.0F);
     }
-    return {.data = band.scratch,
+    return {.data = memory,
             .step = slides.x.stride * channels_,
             .run_length = run_length_,
             .runs = std::ssize(run_offsets_),
@@ -114,7 +114,8 @@ class Staging {
 
 /// Whether padding, strides or dilations would make the staging out of all proportion to the job.
 bool is_too_sparse(const Slides& slides, const ImageSize& input, const ImageSize& output) {
-  const auto reached = static_cast<double>(slides.y.reach(output.height)) * static_cast<double>(slides.x.reach(output.width));
+  const auto reached =
+      static_cast<double>(slides.y.reach(output.height)) * static_cast<double>(slides.x.reach(output.width));
   return reached > 16.0 * static_cast<double>(input.pixels() + output.pixels()) + 16384;
 }
 
@@ -131,13 +132,14 @@ std::optional<Layer> convolution_layer(Lowering& lowering, ValueId value) {
   const Slides slides(conv->window, lowering.shape(input));
   const ImageSize size(node.type.shape);
   if (is_depthwise ? slides.y.size > kernels::kMaxStencilHeight
-                            : is_too_sparse(slides, ImageSize(lowering.shape(input)), size)) {
+                   : is_too_sparse(slides, ImageSize(lowering.shape(input)), size)) {
     return std::nullopt;
   }
 
   const std::optional<Layout> residual_layout =
       is_depthwise ? std::nullopt : std::optional(pixels_by_channels(node.type.shape.rank()));
-  const Convolution convolution = {slides, *packing, lowering.packed(node.operands[1], *packing),
+  const PackedWeights weights = lowering.packed(node.operands[1], *packing);
+  const Convolution convolution = {slides, weights.packing, weights.address,
                                    Fusion(value, 1, residual_layout).extend(lowering)};
   Layer layer = {.input = input,
                  .result = convolution.fusion.result(),
@@ -150,23 +152,26 @@ std::optional<Layer> convolution_layer(Lowering& lowering, ValueId value) {
                  .needs = {concat(is_depthwise ? "depthwise " : "conv ", slides.y.size, "x", slides.x.size, "/",
                                   slides.x.stride, " ", node.type.shape),
                            {convolution.weights},
-                           lowering.flops(value)}};
+                           lowering.flops(value),
+                           weights.packing.scratch_floats()}};
   convolution.fusion.describe(layer.needs);
 
-  const int64_t channel_step = lowering.is_ready(input) && lowering.shape(input)[1] > 1 ? lowering.view(input).strides[1] : 1;
+  const int64_t channel_step =
+      lowering.is_ready(input) && lowering.shape(input)[1] > 1 ? lowering.view(input).strides[1] : 1;
   if (is_depthwise) {
     layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_depthwise(frame, band); };
   } else if (slides.is_one_pixel()) {
     layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_in_place(frame, band); };
     if (packing->groups == 1 && slides.y.stride == 1 && slides.x.stride == 1) {
-      layer.pointwise = {value, convolution.weights, *packing, convolution.fusion};
+      layer.pointwise = {value, weights, convolution.fusion};
     }
   } else {
     const Staging staging(convolution, size.width, channel_step);
     layer.reads_any_layout = true;
     layer.scratch_per_input_row = staging.row_floats();
     layer.run = [convolution, staging](const Frame& frame, const Band& band) {
-      convolution.multiply(frame, band, band.rows, staging.fill(convolution.slides, band));
+      float* memory = band.scratch + convolution.packing.scratch_floats();
+      convolution.multiply(frame, band, band.rows, staging.fill(convolution.slides, band, memory));
     };
   }
   return layer;

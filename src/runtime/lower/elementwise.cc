@@ -54,7 +54,8 @@ View read_in_order(Lowering& lowering, ValueId operand, const Shape& shape, cons
   const Shape own_shape = broadcast_shapes(view.shape, Shape::filled(shape.rank(), 1));
   const View ordered = view.broadcast_to(own_shape).permuted(order);
   const bool repeats = order.empty() || (may_repeat && ordered.strides.back() == 0);
-  return (repeats ? ordered : lowering.read(ordered, Layout::loose(Dims::iota(order.rank())))).broadcast_to(shape.permuted(order));
+  return (repeats ? ordered : lowering.read(ordered, Layout::loose(Dims::iota(order.rank()))))
+      .broadcast_to(shape.permuted(order));
 }
 
 }  // namespace
@@ -94,7 +95,8 @@ bool lower_elementwise(Lowering& lowering, ValueId value) {
           kernels.unary(*link.unary, so_far.rows, output, block.extent);
         } else {
           const kernels::Source other = next_operand();
-          kernels.binary(link.binary, link.is_reversed ? other : so_far, link.is_reversed ? so_far : other, output, block.extent);
+          kernels.binary(link.binary, link.is_reversed ? other : so_far, link.is_reversed ? so_far : other, output,
+                         block.extent);
         }
         so_far = {{output.data, output.step}};
       }
@@ -108,7 +110,8 @@ bool lower_select(Lowering& lowering, ValueId value) {
   if (node.op.as<Select>() == nullptr || node.type.dtype != DType::kF32) return false;
   const Dims order = choose_order(lowering, std::span(node.operands).subspan(1), node.type.shape);
   std::vector<View> views;
-  for (ValueId operand : node.operands) views.push_back(lowering.view(operand).broadcast_to(node.type.shape).permuted(order));
+  for (ValueId operand : node.operands)
+    views.push_back(lowering.view(operand).broadcast_to(node.type.shape).permuted(order));
   views.push_back(lowering.write(value, Layout::loose(order)));
   StepNeeds needs = {concat("select ", node.type.shape)};
   for (const View& view : views) needs.touched.push_back(view.address);

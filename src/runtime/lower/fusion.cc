@@ -42,7 +42,8 @@ bool Fusion::take(Lowering& lowering, ValueId user) {
 bool Fusion::take_operand(Lowering& lowering, BinaryKind kind, ValueId operand) {
   if (residual_.address || !lowering.is_ready(operand)) return false;
   const Shape& shape = lowering.shape(result_);
-  if (!bias_ && lowering[operand].is_constant() && varies_only_along(lowering.shape(operand), shape.rank(), column_axis_)) {
+  if (!bias_ && lowering[operand].is_constant() &&
+      varies_only_along(lowering.shape(operand), shape.rank(), column_axis_)) {
     if (kind != BinaryKind::kAdd && (kind != BinaryKind::kMul || scale_ || is_scaled_)) return false;
     (kind == BinaryKind::kAdd ? bias_ : scale_) = hold_columns(lowering, operand, shape[column_axis_]);
     return true;

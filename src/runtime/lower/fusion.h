@@ -26,6 +26,12 @@ class Fusion {
   ValueId result() const { return result_; }
   /// Adds its parts to a step's name and buffers.
   void describe(StepNeeds& needs) const;
+  /// Lets `result` overwrite the residual, for a kernel that writes each element only once.
+  void offer_residual(StepNeeds& needs, const Matrix& result) const {
+    if (residual_.step != result.step) return;
+    needs.consumed = residual_.address;
+    needs.result = result.address;
+  }
   /// Points into this.
   kernels::Epilogue in(const Frame& frame) const {
     return {frame.floats(scale_), frame.floats(bias_), frame.read(residual_), activation_ ? &*activation_ : nullptr};
@@ -46,6 +52,8 @@ class Fusion {
 };
 
 /// The operand of a binary node that is not `operand`.
-inline ValueId other_operand(const Node& node, ValueId operand) { return node.operands[node.operands[0] == operand ? 1 : 0]; }
+inline ValueId other_operand(const Node& node, ValueId operand) {
+  return node.operands[node.operands[0] == operand ? 1 : 0];
+}
 
 }  // namespace sporeling

@@ -50,11 +50,11 @@ struct Layer {
   ValueId input = kNoValue;
   ValueId result = kNoValue;
   kernels::Slide y;
-  bool is_channelwise = false;  ///< Each channel of the output needs the same one of the input, and no other.
+  bool is_channelwise = false;    ///< Each channel of the output needs the same one of the input, and no other.
   bool reads_any_layout = false;  ///< Otherwise the input's channels must be consecutive.
   kernels::Panels slices;         ///< Where the output's channels can be cut.
   int64_t weight_floats = 0;
-  int64_t scratch_per_input_row = 0;
+  int64_t scratch_per_input_row = 0;  ///< In addition to what `needs` says.
   double work = 0;
   StepNeeds needs;
   std::function<void(const Frame&, const Band&)> run;
@@ -62,8 +62,7 @@ struct Layer {
   /// For a convolution that is a plain matrix product, what `emit_product` needs.
   struct Pointwise {
     ValueId value;
-    Address weights;
-    Packing packing;
+    PackedWeights weights;
     Fusion fusion;
   };
   std::optional<Pointwise> pointwise;

@@ -25,9 +25,11 @@ bool should_join(const Lowering& lowering, const std::vector<Layer>& layers, Val
     return false;
   }
   const ImageSize between(lowering.shape(layers.back().result));
-  const bool is_channelwise = conv == nullptr || (conv->groups == between.channels && node.type.shape[1] == between.channels);
+  const bool is_channelwise =
+      conv == nullptr || (conv->groups == between.channels && node.type.shape[1] == between.channels);
   if (is_channelwise) return true;
-  // Joining costs a halo for each thread and a pass over the weights for each band, which a small tensor does not repay.
+  // Joining costs a halo for each thread and a pass over the weights for each band, which a small tensor does not
+  // repay.
   return between.pixels() * between.channels >= tune("T_JOIN", 64 << 10) && between.pixels() >= tune("T_JOINP", 500);
 }
 
@@ -56,8 +58,8 @@ bool lower_layers(Lowering& lowering, ValueId value) {
   const Layer& first = layers[0];
   const Layout layout = pixels_by_channels(lowering.shape(value).rank());
   if (layers.size() == 1 && first.pointwise) {
-    const auto& [conv, weights, packing, fusion] = *first.pointwise;
-    emit_product(lowering, conv, lowering.read(first.input, layout), weights, packing, fusion, layout);
+    const auto& [conv, weights, fusion] = *first.pointwise;
+    emit_product(lowering, conv, lowering.read(first.input, layout), weights, fusion, layout);
     return true;
   }
 

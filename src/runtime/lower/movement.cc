@@ -98,7 +98,8 @@ bool pad_with_constant(Lowering& lowering, ValueId value) {
   const View fill = lowering.view(node.operands[2]);
   for (int axis = 0; axis < input.rank(); ++axis) {
     const int64_t end = amounts[axis] + input.shape[axis];
-    for (const View& border : {inside.sliced(axis, 0, amounts[axis]), inside.sliced(axis, end, inside.shape[axis] - end)}) {
+    for (const View& border :
+         {inside.sliced(axis, 0, amounts[axis]), inside.sliced(axis, end, inside.shape[axis] - end)}) {
       lowering.copy({fill.address, fill.dtype, border.shape, Dims::filled(input.rank(), 0)}, border);
     }
     inside = inside.sliced(axis, amounts[axis], input.shape[axis]);

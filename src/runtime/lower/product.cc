@@ -6,8 +6,9 @@
 
 namespace sporeling {
 
-void emit_product(Lowering& lowering, ValueId value, const View& rows, Address weights, const Packing& packing, const Fusion& fusion,
-                  const Layout& layout) {
+void emit_product(Lowering& lowering, ValueId value, const View& rows, const PackedWeights& weights,
+                  const Fusion& fusion, const Layout& layout) {
+  const Packing& packing = weights.packing;
   const Matrix a(rows);
   const Matrix c(lowering.write(fusion.result(), layout));
 
@@ -18,17 +19,19 @@ void emit_product(Lowering& lowering, ValueId value, const View& rows, Address w
                      .extra_rows = kRowsPerWeightFetch,
                      .extra_columns = 10.0 / static_cast<double>(packing.panels.width)};
   StepNeeds needs = {concat("product ", rows.shape[0], "x", rows.shape[1], "x", packing.panels.columns),
-                     {a.address, weights, c.address},
-                     lowering.flops(value)};
+                     {a.address, weights.address, c.address},
+                     lowering.flops(value),
+                     packing.scratch_floats()};
   fusion.describe(needs);
-  lowering.emit(std::move(needs), [=](const Frame& frame) {
-    split(frame.team, grid, [&](kernels::Range part, kernels::Range panels, int) {
+  if (packing.depth() <= kernels::Product::kUnbrokenDepth) fusion.offer_residual(needs, c);
+  lowering.emit(std::move(needs), [=, b = weights.address](const Frame& frame) {
+    split(frame.team, grid, [&](kernels::Range part, kernels::Range panels, int member) {
       const kernels::Range columns = packing.panels.columns_of(panels);
-      packing.kernels->multiply({.a = {frame.read(a)[part.begin], a.step, packing.depth()},
-                                 .b = frame.floats(weights) + columns.begin * packing.depth(),
-                                 .c = {frame.write(c)[part.begin] + columns.begin, c.step},
-                                 .extent = {part.size(), columns.size()},
-                                 .epilogue = fusion.in(frame).at(part.begin, columns.begin)});
+      packing.multiply({.a = {frame.read(a)[part.begin], a.step, packing.depth()},
+                        .c = {frame.write(c)[part.begin] + columns.begin, c.step},
+                        .extent = {part.size(), columns.size()},
+                        .epilogue = fusion.in(frame).at(part.begin, columns.begin)},
+                       frame.floats(b), 0, columns.begin, frame.scratch(member));
     });
   });
 }
@@ -41,7 +44,8 @@ bool lower_product(Lowering& lowering, ValueId value) {
   const auto as_matrix = [](int rank) { return Layout{Dims::iota(rank - 1), {rank - 1}}; };
   const int rank = node.type.shape.rank();
   const View rows = lowering.read(node.operands[0], as_matrix(lowering.shape(node.operands[0]).rank()));
-  emit_product(lowering, value, rows, lowering.packed(node.operands[1], *packing), *packing, Fusion(value, rank - 1, as_matrix(rank)).extend(lowering), as_matrix(rank));
+  emit_product(lowering, value, rows, lowering.packed(node.operands[1], *packing),
+               Fusion(value, rank - 1, as_matrix(rank)).extend(lowering), as_matrix(rank));
   return true;
 }
 

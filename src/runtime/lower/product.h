@@ -1,14 +1,12 @@
 #pragma once
 
-#include <string>
-
 #include "runtime/lower/fusion.h"
 
 namespace sporeling {
 
 /// Emits the product of `rows`, a view collapsed to a matrix, with the packed weights of the Conv or MatMul `value`.
 /// The fused result is written in `layout`.
-void emit_product(Lowering& lowering, ValueId value, const View& rows, Address weights, const Packing& packing, const Fusion& fusion,
-                  const Layout& layout);
+void emit_product(Lowering& lowering, ValueId value, const View& rows, const PackedWeights& weights,
+                  const Fusion& fusion, const Layout& layout);
 
 }  // namespace sporeling

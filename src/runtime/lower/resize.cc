@@ -31,15 +31,17 @@ void emit_pass(Lowering& lowering, Pass pass, const View& input, const View& out
   const double work = kWorkPerElement * pass.count * static_cast<double>(element_count(output.shape));
   lowering.emit({concat("resample ", output.shape), {input.address, output.address}},
                 [=, pass = std::move(pass), &kernels = lowering.kernels()](const Frame& frame) {
-                  split(frame.team, Grid{{output.shape[0], pass.extent}, work}, [&](kernels::Range outer, kernels::Range rows, int) {
-                    const kernels::Taps taps = {pass.count, &pass.indices[rows.begin * pass.count],
-                                                &pass.weights[rows.begin * pass.count]};
-                    for (int64_t i = outer.begin; i < outer.end; ++i) {
-                      float* first = frame.floats(output.address) + i * output.strides[0] + rows.begin * output.strides[1];
-                      kernels.resample({frame.floats(input.address) + i * input.strides[0], input.strides[1]},
-                                       {first, output.strides[1]}, {rows.size(), output.shape[2]}, taps);
-                    }
-                  });
+                  split(frame.team, Grid{{output.shape[0], pass.extent}, work},
+                        [&](kernels::Range outer, kernels::Range rows, int) {
+                          const kernels::Taps taps = {pass.count, &pass.indices[rows.begin * pass.count],
+                                                      &pass.weights[rows.begin * pass.count]};
+                          for (int64_t i = outer.begin; i < outer.end; ++i) {
+                            float* first =
+                                frame.floats(output.address) + i * output.strides[0] + rows.begin * output.strides[1];
+                            kernels.resample({frame.floats(input.address) + i * input.strides[0], input.strides[1]},
+                                             {first, output.strides[1]}, {rows.size(), output.shape[2]}, taps);
+                          }
+                        });
                 });
 }
 
@@ -61,10 +63,15 @@ bool lower_resize(Lowering& lowering, ValueId value) {
     const int axis = static_cast<int>(order[position]);
     Resize::Taps taps = resize->taps(axis, view.shape[axis], node.type.shape[axis], target);
     if (changes_nothing(taps, view.shape[axis])) continue;
-    passes.push_back({position, node.type.shape[axis], taps.count, std::move(taps.indices), {taps.weights.begin(), taps.weights.end()}});
+    passes.push_back({position,
+                      node.type.shape[axis],
+                      taps.count,
+                      std::move(taps.indices),
+                      {taps.weights.begin(), taps.weights.end()}});
   }
   // Shrinking comes first, so that nothing on the way is larger than both ends.
-  std::stable_partition(passes.begin(), passes.end(), [&](const Pass& pass) { return pass.extent < view.shape[order[pass.position]]; });
+  std::stable_partition(passes.begin(), passes.end(),
+                        [&](const Pass& pass) { return pass.extent < view.shape[order[pass.position]]; });
 
   if (passes.empty()) lowering.define(value, view);
   for (Pass& pass : passes) {

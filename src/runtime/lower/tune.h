@@ -1,3 +1,6 @@
 #pragma once
 #include <cstdlib>
-inline long tune(const char* name, long value) { const char* s = getenv(name); return s ? atol(s) : value; }
+inline long tune(const char* name, long value) {
+  const char* s = getenv(name);
+  return s ? atol(s) : value;
+}

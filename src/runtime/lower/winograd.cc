@@ -4,8 +4,8 @@
 #include "ir/ops/spatial.h"
 #include "runtime/lower/layer.h"
 #include "runtime/lower/lower.h"
-#include "runtime/split.h"
 #include "runtime/lower/tune.h"
+#include "runtime/split.h"
 
 namespace sporeling {
 namespace {
@@ -43,7 +43,7 @@ bool lower_winograd(Lowering& lowering, ValueId value) {
   const Layout layout = pixels_by_channels(4);
   const Fusion fusion = Fusion(value, 1, layout).extend(lowering);
   const Matrix input(lowering.read(node.operands[0], layout));
-  const Address weights = lowering.packed(node.operands[1], packing);
+  const Address weights = lowering.packed(node.operands[1], packing).address;
   const Matrix output(lowering.write(fusion.result(), layout));
 
   const int64_t most_tiles = std::min(tiles_at_once(from.channels), count_tiles(to));
@@ -57,6 +57,7 @@ bool lower_winograd(Lowering& lowering, ValueId value) {
                      lowering.flops(value),
                      packing.kernels->winograd_scratch(most_tiles, from.channels)};
   fusion.describe(needs);
+  fusion.offer_residual(needs, output);
   lowering.emit(std::move(needs), [=](const Frame& frame) {
     split(frame.team, grid, [&](Range tiles, Range panels, int member) {
       const Range columns = slices.columns_of(panels);
