@@ -1,45 +1,16 @@
 #include "bench.h"
 
-#include <algorithm>
 #include <cstdlib>
-#include <cstring>
-#include <random>
 
 #include "files.h"
 #include "include/sporeling/inspect.h"
 #include "json.h"
+#include "made_up_inputs.h"
 #include "table.h"
 #include "text.h"
 
 namespace sporeling::cli {
 namespace {
-
-template <typename Next>
-void fill(std::span<char> bytes, const Next& next) {
-  for (size_t at = 0; at < bytes.size(); at += sizeof(next())) {
-    const auto value = next();
-    std::memcpy(&bytes[at], &value, sizeof(value));
-  }
-}
-
-/// Floats are random, between 0 and 1. The rest stay 0, the one value that is always valid as an index.
-void make_up_inputs(mindspore::Model& model) {
-  using enum mindspore::DataType;
-  constexpr uint16_t kHalfInFloat16 = 0x3800;
-  constexpr uint16_t kHalfInBFloat16 = 0x3F00;
-  std::minstd_rand random;
-  std::uniform_real_distribution<float> uniform;
-  for (mindspore::MSTensor& input : model.GetInputs()) {
-    const std::span<char> bytes = writable_bytes(input);
-    switch (input.DataType()) {
-      case kNumberTypeFloat32: fill(bytes, [&] { return uniform(random); }); break;
-      case kNumberTypeFloat64: fill(bytes, [&]() -> double { return uniform(random); }); break;
-      case kNumberTypeFloat16: fill(bytes, [&]() -> uint16_t { return kHalfInFloat16 + random() % 1024; }); break;
-      case kNumberTypeBFloat16: fill(bytes, [&]() -> uint16_t { return kHalfInBFloat16 + random() % 128; }); break;
-      default: std::fill(bytes.begin(), bytes.end(), 0);
-    }
-  }
-}
 
 /// getrusage would not do: its peak starts at that of the process that launched this one.
 uint64_t peak_resident_bytes() {
@@ -51,14 +22,9 @@ uint64_t peak_resident_bytes() {
 }
 
 BenchResult measure(const BenchOptions& options) {
-  LoadedModel model(options.model, options.threads);
-  if (options.inputs.empty()) {
-    size_inputs(model, options.shapes);
-    make_up_inputs(model.api());
-  } else {
-    load_inputs(model, options.inputs);
-  }
-  BenchResult result{ports_of(model.api().GetInputs()), InstructionSet(), model.threads(), model.load_seconds() * 1e3};
+  LoadedModel model(options.model, options.engine);
+  load_or_make_up_inputs(model, options.inputs, options.shapes);
+  BenchResult result{ports_of(model.api().GetInputs()), model.engine(), model.load_seconds() * 1e3};
   result.first_run_ms = time_runs(model.api(), {.runs = 1}).min;
   check(model.api().Predict());
   result.peak_memory_bytes = peak_resident_bytes();  // Before the times of the runs take memory of their own.
@@ -88,7 +54,7 @@ std::string step_table(const std::vector<StepTiming>& steps) {
 std::string to_text(const BenchResult& result) {
   const Latency& latency = result.latency;
   std::vector<Row> rows = {
-      {"Engine", text("{}, {}", result.instruction_set, counted(result.threads, "thread"))},
+      {"Engine", engine_text(result.engine)},
       {"Load", text("{:.3f} ms", result.load_ms)},
       {"First run", text("{:.3f} ms", result.first_run_ms)},
       {"Latency", text("p50 {:.3f}, p90 {:.3f}, p99 {:.3f} ms", latency.p50, latency.p90, latency.p99)},

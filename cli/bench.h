@@ -15,7 +15,7 @@ struct BenchOptions {
   std::string model;
   std::vector<std::string> inputs;  ///< Each is [NAME=]FILE. With none, the inputs are made up.
   std::vector<ShapeArgument> shapes;
-  int threads = 0;
+  EngineOptions engine;
   Budget budget;
   bool profile = false;
   bool json = false;
@@ -23,8 +23,7 @@ struct BenchOptions {
 
 struct BenchResult {
   std::vector<Port> inputs;
-  std::string instruction_set;
-  int threads = 0;
+  Engine engine;
   double load_ms = 0;
   double first_run_ms = 0;
   uint64_t peak_memory_bytes = 0;

@@ -23,7 +23,7 @@ std::string to_text(const ModelInfo& info) {
 }  // namespace
 
 void info(const InfoOptions& options) {
-  LoadedModel model(options.model, 0);
+  LoadedModel model(options.model, {});
   if (!options.shapes.empty()) size_inputs(model, options.shapes);
   ModelInfo result{ports_of(model.api().GetInputs()), ports_of(model.api().GetOutputs())};
   check(Summarize(model.api(), &result.summary));

@@ -25,6 +25,17 @@ Json describe(const StepTiming& step) {
           {"best_ms", step.latency.min}, {"gflops_per_second", gflops_per_second(step.flops, step.latency)}};
 }
 
+/// JSON has no infinity, so an infinite error becomes null.
+Json describe(const OutputError& output) { return {{"name", output.name}, {"error", output.error}}; }
+
+Json describe(const PartingNode& node) {
+  return {{"name", node.name},
+          {"type", node.type},
+          {"output", node.output},
+          {"error", node.error},
+          {"only_when_fused", node.only_when_fused}};
+}
+
 template <typename Item>
 Json describe(const std::vector<Item>& items) {
   Json list = Json::array();
@@ -48,8 +59,9 @@ std::string to_json(const BenchResult& result) {
   const Json latency_ms = {{"min", latency.min}, {"p50", latency.p50}, {"p90", latency.p90},
                            {"p99", latency.p99}, {"max", latency.max}, {"mean", latency.mean}};
   Json document = {{"inputs", describe(result.inputs)},
-                   {"instruction_set", result.instruction_set},
-                   {"threads", result.threads},
+                   {"instruction_set", result.engine.instruction_set},
+                   {"precision", result.engine.precision},
+                   {"threads", result.engine.threads},
                    {"load_ms", result.load_ms},
                    {"first_run_ms", result.first_run_ms},
                    {"runs", latency.runs},
@@ -58,6 +70,18 @@ std::string to_json(const BenchResult& result) {
                    {"flops", or_null(result.flops)}};
   if (result.steps) document["steps"] = describe(*result.steps);
   return dump(document);
+}
+
+std::string to_json(const CheckResult& result) {
+  const CheckReport& report = result.report;
+  return dump({{"inputs", describe(result.inputs)},
+               {"instruction_set", result.engine.instruction_set},
+               {"precision", result.engine.precision},
+               {"threads", result.engine.threads},
+               {"tolerance", result.tolerance},
+               {"outputs", describe(report.outputs)},
+               {"agrees", report.agrees},
+               {"node", report.parting ? describe(*report.parting) : Json()}});
 }
 
 }  // namespace sporeling::cli

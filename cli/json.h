@@ -3,6 +3,7 @@
 #include <string>
 
 #include "bench.h"
+#include "check.h"
 #include "info.h"
 
 namespace sporeling::cli {
@@ -10,5 +11,6 @@ namespace sporeling::cli {
 /// The documents that `--json` prints. They are pure ASCII, with U+FFFD for each invalid byte of a name.
 std::string to_json(const ModelInfo& info);
 std::string to_json(const BenchResult& result);
+std::string to_json(const CheckResult& result);
 
 }  // namespace sporeling::cli

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "include/api/context.h"
+#include "include/sporeling/inspect.h"
 #include "stopwatch.h"
 #include "table.h"
 #include "text.h"
@@ -37,15 +38,27 @@ void check(const mindspore::Status& status) {
   if (status.IsError()) fail("{}", status.GetErrDescription());
 }
 
-LoadedModel::LoadedModel(const std::string& path, int threads) {
+std::string engine_text(const Engine& engine) {
+  return text("{}, {}, {}", engine.instruction_set, engine.precision, counted(engine.threads, "thread"));
+}
+
+LoadedModel::LoadedModel(const std::string& path, const EngineOptions& options) {
   const auto context = std::make_shared<mindspore::Context>();
-  context->SetThreadNum(threads);
-  context->MutableDeviceInfo().push_back(std::make_shared<mindspore::CPUDeviceInfo>());
+  context->SetThreadNum(options.threads);
+  const auto cpu = std::make_shared<mindspore::CPUDeviceInfo>();
+  cpu->SetEnableFP16(options.precision == "bf16");
+  context->MutableDeviceInfo().push_back(cpu);
   const Stopwatch stopwatch;
   check(model_.Build(path, mindspore::kUnknownType, context));
   load_seconds_ = stopwatch.seconds();
   threads_ = context->GetThreadNum();
   declared_inputs_ = ports_of(model_.GetInputs());
+}
+
+Engine LoadedModel::engine() const {
+  ModelSummary summary;
+  check(Summarize(model_, &summary));
+  return {summary.instruction_set, summary.precision, threads_};
 }
 
 void LoadedModel::resize(const std::vector<Shape>& shapes) {

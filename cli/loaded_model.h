@@ -27,14 +27,28 @@ std::span<char> writable_bytes(mindspore::MSTensor& tensor);
 /// Fails with the status's own description, unless it is a success.
 void check(const mindspore::Status& status);
 
+struct EngineOptions {
+  int threads = 0;  ///< With 0, the library chooses.
+  std::string precision = "fp32";
+};
+
+/// What a model really runs with.
+struct Engine {
+  std::string instruction_set;
+  std::string precision;
+  int threads = 0;
+};
+
+/// "avx2, fp32, 2 threads".
+std::string engine_text(const Engine& engine);
+
 /// A built model, whose failures are exceptions.
 class LoadedModel {
  public:
-  /// With 0 threads, the library chooses.
-  LoadedModel(const std::string& path, int threads);
+  LoadedModel(const std::string& path, const EngineOptions& options);
 
   mindspore::Model& api() { return model_; }
-  int threads() const { return threads_; }
+  Engine engine() const;
   /// The time that the library took to build and resize it.
   double load_seconds() const { return load_seconds_; }
   /// As the file declares them, whatever sizes they have since been given.

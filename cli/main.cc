@@ -1,10 +1,12 @@
 #include <CLI/CLI.hpp>
 
+#include <cmath>
 #include <csignal>
 #include <new>
 #include <sstream>
 
 #include "bench.h"
+#include "check.h"
 #include "include/sporeling/inspect.h"
 #include "info.h"
 #include "run.h"
@@ -44,10 +46,13 @@ CLI::Option* add_shapes(CLI::App& command, std::vector<ShapeArgument>& shapes) {
       ->allow_extra_args(false);
 }
 
-void add_threads(CLI::App& command, int& threads) {
-  command.add_option("-t,--threads", threads, "Threads to compute with; 0, the default, is one for each core")
+void add_engine(CLI::App& command, EngineOptions& engine) {
+  command.add_option("-t,--threads", engine.threads, "Threads to compute with; 0, the default, is one for each core")
       ->type_name("N")
       ->check(CLI::Range(0, kMaxThreads).description(""));
+  command.add_option("--precision", engine.precision, "bf16 lets products round their operands; fp32 by default")
+      ->type_name("fp32|bf16")
+      ->check(CLI::IsMember({"fp32", "bf16"}).description(""));
 }
 
 void add_run(CLI::App& app, RunOptions& options) {
@@ -55,7 +60,7 @@ void add_run(CLI::App& app, RunOptions& options) {
   add_inputs(command, options.inputs);
   command.add_option("-o,--output", options.output_folder, "The folder for output_K.npy; the current one by default")
       ->type_name("DIR");
-  add_threads(command, options.threads);
+  add_engine(command, options.engine);
   command.callback([&options] { run(options); });
 }
 
@@ -70,7 +75,7 @@ void add_bench(CLI::App& app, BenchOptions& options) {
   CLI::App& command = add_command(app, "bench", "Measure load time, latency and peak memory", options.model);
   CLI::Option* inputs = add_inputs(command, options.inputs);
   add_shapes(command, options.shapes)->excludes(inputs);
-  add_threads(command, options.threads);
+  add_engine(command, options.engine);
   CLI::Option* runs = command.add_option("--runs", options.budget.runs, "Time this many runs")
                           ->type_name("N")
                           ->check(CLI::Range(size_t{1}, kMaxRuns).description(""));
@@ -87,6 +92,23 @@ void add_bench(CLI::App& app, BenchOptions& options) {
   command.callback([&options] { bench(options); });
 }
 
+void add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App& command = add_command(app, "check", "Compare the fast path with the reference path", options.model);
+  CLI::Option* inputs = add_inputs(command, options.inputs);
+  add_shapes(command, options.shapes)->excludes(inputs);
+  add_engine(command, options.engine);
+  const auto set_tolerance = [&options](double tolerance) {
+    if (!std::isfinite(tolerance) || tolerance < 0) {
+      throw CLI::ValidationError("--tolerance", "must be finite and not negative");
+    }
+    options.tolerance = tolerance;
+  };
+  command.add_option_function<double>("--tolerance", set_tolerance, "The relative L2 error allowed; 1e-4 by default")
+      ->type_name("E");
+  command.add_flag("--json", options.json, "Print JSON");
+  command.callback([&options] { check_model(options); });
+}
+
 ExitStatus run_command(int argc, char** argv) {
   CLI::App app("Runs neural networks on this device.", "sporeling");
   app.set_version_flag("--version", text("sporeling {}", ProductVersion()));
@@ -94,9 +116,11 @@ ExitStatus run_command(int argc, char** argv) {
   RunOptions run_options;
   InfoOptions info_options;
   BenchOptions bench_options;
+  CheckOptions check_options;
   add_run(app, run_options);
   add_info(app, info_options);
   add_bench(app, bench_options);
+  add_check(app, check_options);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");

@@ -58,7 +58,7 @@ void create_folder(const std::string& path) {
 }  // namespace
 
 void run(const RunOptions& options) {
-  LoadedModel model(options.model, options.threads);
+  LoadedModel model(options.model, options.engine);
   for (const Port& output : ports_of(model.api().GetOutputs())) {
     if (output.type == mindspore::DataType::kNumberTypeBFloat16) {
       fail("output {} is bfloat16, which has no .npy type", quote(output.name));

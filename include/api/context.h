@@ -106,7 +106,8 @@ class MS_API CPUDeviceInfo : public DeviceInfoContext {
  public:
   enum DeviceType GetDeviceType() const override;
 
-  /// Permits float16 arithmetic, and does not demand it: the CPU kernels compute in float32.
+  /// Permits 16-bit arithmetic in the models built from now on, and does not demand it. On a CPU with AVX512-BF16,
+  /// convolutions and matrix products may then round their operands to bfloat16, and sum in float32. Off by default.
   void SetEnableFP16(bool is_fp16);
   bool GetEnableFP16() const;
 };

@@ -44,7 +44,7 @@ MS_API const char* MSDeviceInfoGetProvider(MSDeviceInfoHandle device_info);
 MS_API void MSDeviceInfoSetProviderDevice(MSDeviceInfoHandle device_info, const char* device);
 /** A copy, for the caller to `free`. */
 MS_API const char* MSDeviceInfoGetProviderDevice(MSDeviceInfoHandle device_info);
-/** For a CPU or a GPU. */
+/** For a CPU or a GPU. A CPU with AVX512-BF16 may then round the operands of products to bfloat16. */
 MS_API void MSDeviceInfoSetEnableFP16(MSDeviceInfoHandle device_info, bool is_fp16);
 MS_API bool MSDeviceInfoGetEnableFP16(MSDeviceInfoHandle device_info);
 /** For an NPU; other devices give -1. */

@@ -21,6 +21,8 @@ struct ModelSummary {
   size_t parameter_bytes = 0;
   /// The multiplies and adds of the convolutions and matrix products at the present sizes; none while any is dynamic.
   std::optional<double> flops;
+  std::string instruction_set;  ///< Whose kernels this model runs.
+  std::string precision;        ///< "bf16" if `SetEnableFP16` has taken effect, and otherwise "fp32".
 };
 
 /// One step of a run, which may stand for several of the file's nodes.
@@ -31,13 +33,40 @@ struct StepProfile {
   double seconds = 0;
 };
 
+struct OutputError {
+  std::string name;
+  /// The L2 norm of the difference from the reference, over the reference's. Infinite if a NaN, an infinity or an
+  /// integer on either side has no equal on the other.
+  double error = 0;
+};
+
+/// The first of the file's nodes whose error is enough to put an output past the tolerance.
+struct PartingNode {
+  std::string name;
+  std::string type;
+  std::string output;            ///< The name of its first output, since a node need not have a name of its own.
+  double error = 0;              ///< The largest among its outputs.
+  bool only_when_fused = false;  ///< Run node by node, the model agrees. This is the last node of the fused group.
+};
+
+struct CheckReport {
+  std::vector<OutputError> outputs;
+  bool agrees = false;                 ///< No output's error is above the tolerance.
+  std::optional<PartingNode> parting;  ///< None if they agree, or if no node computes the outputs that do not.
+};
+
 /// Describes a built model.
 MS_API mindspore::Status Summarize(const mindspore::Model& model, ModelSummary* summary);
 
 /// Runs the model once on its own input tensors, as `Predict` does, and times each step.
 MS_API mindspore::Status Profile(mindspore::Model& model, std::vector<StepProfile>* steps);
 
-/// The name of the instruction set whose kernels this process runs.
+/// Runs the model on its own input tensors as `Predict` does, and again by each operator's plain definition, which is
+/// far slower and keeps every value in memory. To disagree is no failure: the report says so. The model's outputs keep
+/// their values.
+MS_API mindspore::Status Check(mindspore::Model& model, double tolerance, CheckReport* report);
+
+/// The name of the instruction set whose kernels this process runs at full precision.
 MS_API std::string InstructionSet();
 
 /// This library's release, as "major.minor.patch".

@@ -39,7 +39,9 @@ TensorList TensorList::of(const std::vector<MSTensor>& tensors) {
 }
 
 BuiltModel::BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings)
-    : session_(std::make_shared<Program>(read_model(file)), settings.session_options()),
+    : program_(std::make_shared<Program>(read_model(file), settings.kernel_table())),
+      options_(settings.session_options()),
+      session_(program_, options_),
       inputs_(make_tensors(session_.graph().inputs, session_.input_types(), settings)),
       outputs_(make_tensors(session_.graph().outputs, session_.output_types(), settings)),
       bindings_(inputs_.size(), outputs_.size()) {}
@@ -139,6 +141,16 @@ std::vector<StepTime> BuiltModel::profile() {
   std::vector<StepTime> steps = session_.profile(bindings_.inputs(), bindings_.outputs());
   bindings_.end_run();
   return steps;
+}
+
+Verdict BuiltModel::check(double tolerance) {
+  begin_run(TensorList::of(inputs_));
+  std::vector<Tensor> inputs;
+  inputs.reserve(inputs_.size());
+  for (size_t index = 0; index < inputs_.size(); ++index) {
+    inputs.push_back(Tensor::borrow(session_.input_types()[index], const_cast<void*>(bindings_.inputs()[index])));
+  }
+  return check_program(program_, options_, inputs, tolerance);
 }
 
 }  // namespace sporeling::api

@@ -11,6 +11,7 @@
 #include "api/settings.h"
 #include "base/file_bytes.h"
 #include "include/api/types.h"
+#include "runtime/check.h"
 #include "runtime/session.h"
 
 namespace sporeling::api {
@@ -29,6 +30,7 @@ class BuiltModel {
  public:
   BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings);
 
+  const Program& program() const { return *program_; }
   const Session& session() const { return session_; }
   const std::vector<mindspore::MSTensor>& inputs() const { return inputs_; }
   const std::vector<mindspore::MSTensor>& outputs() const { return outputs_; }
@@ -38,12 +40,15 @@ class BuiltModel {
   void predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
                const mindspore::MSKernelCallBack& after);
   std::vector<StepTime> profile();
+  Verdict check(double tolerance);
 
  private:
   void bind_input(size_t index, const mindspore::MSTensor& given);
   void bind_output(size_t index);
   void begin_run(const TensorList& inputs);
 
+  std::shared_ptr<const Program> program_;
+  SessionOptions options_;
   Session session_;
   std::vector<mindspore::MSTensor> inputs_;
   std::vector<mindspore::MSTensor> outputs_;

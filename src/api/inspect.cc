@@ -1,6 +1,7 @@
 #include "include/sporeling/inspect.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <string_view>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "api/failure.h"
 #include "api/model_access.h"
 #include "kernels/kernels.h"
+#include "runtime/program.h"
 
 namespace sporeling {
 namespace {
@@ -45,6 +47,17 @@ void count_parameters(const Graph& graph, ModelSummary& summary) {
   }
 }
 
+CheckReport report_of(const Graph& graph, const Verdict& verdict) {
+  CheckReport report{.agrees = verdict.agrees};
+  for (size_t i = 0; i < graph.outputs.size(); ++i)
+    report.outputs.push_back({graph.outputs[i].name, verdict.errors[i]});
+  if (const std::optional<Parting>& parting = verdict.parting) {
+    const Origin& node = (*graph.origins)[parting->origin];
+    report.parting = {node.name, node.type, node.outputs.at(0).name, parting->error, parting->only_when_fused};
+  }
+  return report;
+}
+
 }  // namespace
 
 mindspore::Status Summarize(const mindspore::Model& model, ModelSummary* summary) {
@@ -55,6 +68,9 @@ mindspore::Status Summarize(const mindspore::Model& model, ModelSummary* summary
     ModelSummary result{.operators = count_operators(session.graph())};
     count_parameters(session.graph(), result);
     if (session.is_sized()) result.flops = session.flops();
+    const kernels::Kernels& table = access.to_read().program().kernel_table();
+    result.instruction_set = table.name;
+    result.precision = &table == &kernels::best() ? "fp32" : "bf16";
     destination = std::move(result);
   });
 }
@@ -69,6 +85,18 @@ mindspore::Status Profile(mindspore::Model& model, std::vector<StepProfile>* ste
       result.push_back({std::move(time.kernel), std::move(time.node), time.flops, time.seconds});
     }
     destination = std::move(result);
+  });
+}
+
+mindspore::Status Check(mindspore::Model& model, double tolerance, CheckReport* report) {
+  return api::status_of([&] {
+    CheckReport& destination = api::non_null(report, "the report");
+    if (!std::isfinite(tolerance) || tolerance < 0) {
+      api::refuse(mindspore::kLiteParamInvalid, "the tolerance must be finite and not negative");
+    }
+    const api::ModelAccess access(model);
+    api::BuiltModel& built = access.to_run();
+    destination = report_of(built.session().graph(), built.check(tolerance));
   });
 }
 

@@ -75,6 +75,11 @@ SessionOptions Settings::session_options() const {
           }};
 }
 
+const kernels::Kernels& Settings::kernel_table() const {
+  const auto* cpu = dynamic_cast<const mindspore::CPUDeviceInfo*>(device_.get());
+  return cpu != nullptr && cpu->GetEnableFP16() ? kernels::best_reduced() : kernels::best();
+}
+
 void Settings::write_back(Context& context) const {
   context.SetThreadNum(threads_);
   context.SetInterOpParallelNum(std::clamp(context.GetInterOpParallelNum(), 1, threads_));

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "include/api/context.h"
+#include "kernels/kernels.h"
 #include "runtime/session.h"
 
 namespace sporeling::api {
@@ -14,6 +15,7 @@ class Settings {
 
   const std::shared_ptr<mindspore::Allocator>& allocator() const { return allocator_; }
   SessionOptions session_options() const;
+  const kernels::Kernels& kernel_table() const;
 
   /// Shows the defaults that were chosen in the context that these came from.
   void write_back(mindspore::Context& context) const;

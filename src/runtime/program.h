@@ -22,6 +22,7 @@ class Program {
 
   /// The model as it was read.
   const Graph& source() const { return source_; }
+  const kernels::Kernels& kernel_table() const { return kernels_; }
 
   enum class Purpose {
     kSpeed,

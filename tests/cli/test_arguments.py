@@ -36,6 +36,12 @@ from support.commands import assert_refused, output_of
         ("bench m.onnx --seconds inf", "--seconds"),
         ("bench m.onnx --runs 1 --seconds 1", "excludes"),
         ("bench m.onnx -i x.npy --shape 1", "excludes"),
+        ("check", "MODEL"),
+        ("check m.onnx -i x.npy --shape 1", "excludes"),
+        ("check m.onnx --tolerance -1", "--tolerance"),
+        ("check m.onnx --tolerance nan", "--tolerance"),
+        ("check m.onnx --tolerance inf", "--tolerance"),
+        ("run m.onnx --precision fp16", "--precision"),
     ],
 )
 def test_arguments_that_do_not_parse(sporeling, arguments, cause):
@@ -45,10 +51,11 @@ def test_arguments_that_do_not_parse(sporeling, arguments, cause):
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        ([], ["run", "info", "bench"]),
-        (["run"], ["--input", "--output", "--threads"]),
+        ([], ["run", "info", "bench", "check"]),
+        (["run"], ["--input", "--output", "--threads", "--precision"]),
         (["info"], ["--shape", "--json"]),
         (["bench"], ["--input", "--shape", "--threads", "--runs", "--seconds", "--profile", "--json"]),
+        (["check"], ["--input", "--shape", "--threads", "--precision", "--tolerance", "--json"]),
     ],
 )
 def test_help(sporeling, command, words):
