@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
-from ctypes import POINTER, byref, c_char_p, c_int, c_int32, c_int64, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "MSContextSetThreadNum": (None, c_void_p, c_int32),
     "MSContextAddDeviceInfo": (None, c_void_p, c_void_p),
     "MSDeviceInfoCreate": (c_void_p, c_int),
+    "MSDeviceInfoSetEnableFP16": (None, c_void_p, c_bool),
     "MSModelCreate": (c_void_p,),
     "MSModelDestroy": (None, POINTER(c_void_p)),
     "MSModelBuildFromFile": (c_int, c_void_p, c_char_p, c_int, c_void_p),
@@ -66,12 +67,14 @@ def load(path: Path) -> ctypes.CDLL:
 
 
 class Model:
-    def __init__(self, library: ctypes.CDLL, path: Path, threads: int) -> None:
+    def __init__(self, library: ctypes.CDLL, path: Path, threads: int, reduced: bool = False) -> None:
         self._library = library
         self._handle = c_void_p(library.MSModelCreate())
         context = library.MSContextCreate()
         library.MSContextSetThreadNum(context, threads)
-        library.MSContextAddDeviceInfo(context, library.MSDeviceInfoCreate(CPU_DEVICE))
+        cpu = library.MSDeviceInfoCreate(CPU_DEVICE)
+        library.MSDeviceInfoSetEnableFP16(cpu, reduced)
+        library.MSContextAddDeviceInfo(context, cpu)
         self._check(library.MSModelBuildFromFile(self._handle, bytes(path), MINDIR_MODEL_TYPE, context))
         self._inputs = library.MSModelGetInputs(self._handle)
         self._outputs = TensorArray()

@@ -23,6 +23,8 @@ class Figure:
     peers: Sequence[str] = PEERS
     batch: int = 1
     environment: Mapping[str, str] = field(default_factory=dict)
+    reduced: bool = False
+    """We may use bf16, and the peers their default precision."""
 
     @property
     def heading(self) -> str:
@@ -41,6 +43,7 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("avx2", "Latency with AVX2 only", 1.15, first, peers=("openvino",), environment=AVX2_ONLY),
         Figure("mobile", "Latency against ncnn and MNN", 1.1, first, peers=("ncnn", "mnn")),
         Figure("litert", "Latency against LiteRT", None, first, peers=("litert",)),
+        Figure("reduced", "Latency at reduced precision", None, first, peers=("openvino",), reduced=True),
         Figure("throughput", f"Throughput at batch {THROUGHPUT_BATCH}", 1.15, first, batch=THROUGHPUT_BATCH),
         Figure("start", "From opening the file to the first result", 2, first, "first result"),
         Figure("memory", "Peak memory", 1.3, first, "memory"),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bench.engines import TITLES
+from bench.race import Result
 from bench.results import Report, Table
 
 
@@ -18,6 +19,10 @@ def number(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 
+def error(result: Result) -> str:
+    return "-" if result.value is None else f"{result.relative_error:.1e}"
+
+
 def setting(report: Report) -> str:
     versions = ", ".join(f"{TITLES[engine]} {version}" for engine, version in report.versions.items())
     return f"{report.cpu}. {versions}."
@@ -29,6 +34,11 @@ def section(table: Table) -> str:
     for model, results in table.results.items():
         rows.append([model, *(number(results[engine].value) for engine in table.engines), number(leads.get(model))])
     rows.append(["Geometric mean", *[""] * len(table.engines), number(table.mean_lead())])
+    if table.figure.reduced:
+        rows[0] += [f"{TITLES[engine]}'s error" for engine in table.engines]
+        for row, results in zip(rows[1:-1], table.results.values(), strict=True):
+            row.extend(error(results[engine]) for engine in table.engines)
+        rows[-1] += [""] * len(table.engines)
     failures = [
         f"- {TITLES[engine]} on {model}: {' '.join(result.failure.split())}"
         for model, results in table.results.items()
@@ -36,6 +46,11 @@ def section(table: Table) -> str:
         if result.failure
     ]
     parts = [f"### {table.figure.heading} ({table.figure.unit})", layout(rows), "\n".join(failures)]
+    if table.figure.reduced:
+        parts.append(
+            "Sporeling is at bf16 if the CPU has it, and OpenVINO at its default precision. "
+            "An error is the relative L2 distance from ONNX Runtime's fp32 output."
+        )
     return "\n\n".join(filter(None, parts))
 
 
@@ -50,18 +65,20 @@ def overview(report: Report) -> str:
 
 def agreement(report: Report) -> str:
     worst: dict[str, float] = {}
-    for results in (results for table in report.tables for results in table.results.values()):
+    at_fp32 = (table for table in report.tables if not table.figure.reduced)
+    for results in (results for table in at_fp32 for results in table.results.values()):
         for engine, result in results.items():
             if result.value is not None:
                 worst[engine] = max(result.relative_error, worst.get(engine, 0.0))
-    errors = ", ".join(f"{TITLES[engine]} {error:.1e}" for engine, error in worst.items())
-    return f"Largest relative L2 distance from ONNX Runtime's output: {errors or 'no engine gave one'}."
+    errors = ", ".join(f"{TITLES[engine]} {largest:.1e}" for engine, largest in worst.items())
+    return f"Largest relative L2 distance from ONNX Runtime's output, in fp32: {errors or 'no engine gave one'}."
 
 
 def summary(report: Report) -> str:
     method = (
-        f"Models: {report.model_set}, in fp32. A latency is the median of {report.effort.seconds:g} s of runs, taken "
-        f"in turns; start-up and memory are medians over fresh processes ({report.effort.starts} each). "
+        f"Models: {report.model_set}, in fp32 unless a figure says otherwise. "
+        f"A latency is the median of {report.effort.seconds:g} s of runs, taken in turns; "
+        f"start-up and memory are medians over fresh processes ({report.effort.starts} each). "
         "A ratio is the geometric mean over the models, and above 1 Sporeling is ahead."
     )
     return "\n\n".join([overview(report), method, setting(report), agreement(report)])

@@ -21,6 +21,8 @@ from bench.figures import Figure
 TOLERANCE = 1e-4
 PEER_TOLERANCE = 1e-2
 """A peer that approximates stays in the race, with its error on show. One that computes something else does not."""
+REDUCED_TOLERANCE = 0.25
+"""The same for every engine at reduced precision, where the table shows each error."""
 TURN_SECONDS = 0.25
 
 Arguments = ParamSpec("Arguments")
@@ -117,7 +119,9 @@ class Race:
 
     def _start(self, entrant: Entrant, process: Process) -> worker.Start:
         inputs = self._model.with_suffix(".npy")
-        start = process.call(worker.start, entrant.engine, entrant.file, inputs, self._figure.threads)
+        start = process.call(
+            worker.start, entrant.engine, entrant.file, inputs, self._figure.threads, self._figure.reduced
+        )
         self._check(entrant, process)
         return start
 
@@ -142,6 +146,8 @@ class Race:
     def _check(self, entrant: Entrant, process: Process) -> None:
         error = relative_error(process.call(worker.outputs), self._expected)
         tolerance = TOLERANCE if entrant.engine == OURS else PEER_TOLERANCE
+        if self._figure.reduced:
+            tolerance = REDUCED_TOLERANCE
         if error == math.inf:
             raise ValueError("its output has the wrong shape or type, or is not finite")
         if error > tolerance:

@@ -50,14 +50,14 @@ def version(engine: str) -> str:
     return engines.load(engine).version()
 
 
-def start(engine: str, model: Path, input_file: Path, threads: int) -> Start:
+def start(engine: str, model: Path, input_file: Path, threads: int, reduced: bool = False) -> Start:
     """Loads the engine's library, opens the model on the input, and warms it up."""
     global _session
     inputs = [np.load(input_file)]
     baseline = _peak_resident_mib()
     library = engines.load(engine)
     opened = time.perf_counter()
-    _session = library.Session(model, inputs, threads)
+    _session = (library.ReducedSession if reduced else library.Session)(model, inputs, threads)
     _session.run()
     first_result = time.perf_counter() - opened
     for _ in range(WARM_UP_RUNS):

@@ -22,7 +22,7 @@ TITLES = {
 
 
 class Session(Protocol):
-    """A model that is ready to run, in fp32, on the inputs that it was opened with."""
+    """A model that is ready to run on the inputs that it was opened with."""
 
     def run(self) -> None:
         """The call that is timed. It copies no input and no output, where the engine's API allows that."""
@@ -34,7 +34,9 @@ class Session(Protocol):
 class Engine(Protocol):
     version: Callable[[], str]
     Session: Callable[[Path, list[Array], int], Session]
-    """Takes the model's file in the engine's format, its inputs in order, and the number of threads."""
+    """Takes the model's file in the engine's format, its inputs in order, and the number of threads. In fp32."""
+    ReducedSession: Callable[[Path, list[Array], int], Session]
+    """The same at the precision that the engine picks when it may. Only those in the `reduced` figure have it."""
 
 
 def load(name: str) -> Engine:

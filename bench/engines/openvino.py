@@ -1,4 +1,4 @@
-"""OpenVINO's CPU plug-in with the latency hint, held to f32: on some CPUs it would choose bf16."""
+"""OpenVINO's CPU plug-in with the latency hint. `Session` holds it to f32: on some CPUs it would choose bf16."""
 
 import os
 from pathlib import Path
@@ -24,8 +24,12 @@ def require_no_avx512(compiled: openvino.CompiledModel) -> None:
 
 
 class Session:
+    reduced = False
+
     def __init__(self, model: Path, inputs: list[Array], threads: int) -> None:
-        settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": threads}
+        settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
+        if not self.reduced:
+            settings["INFERENCE_PRECISION_HINT"] = "f32"
         compiled = CORE.compile_model(model, "CPU", settings)
         if os.environ.get("ONEDNN_MAX_CPU_ISA") == "AVX2":
             require_no_avx512(compiled)
@@ -38,3 +42,7 @@ class Session:
 
     def outputs(self) -> list[Array]:
         return [tensor.data.copy() for tensor in self._request.output_tensors]
+
+
+class ReducedSession(Session):
+    reduced = True

@@ -16,6 +16,12 @@ def version() -> str:
 
 
 class Session(c_api.Model):
+    reduced = False
+
     def __init__(self, model: Path, inputs: list[Array], threads: int) -> None:
-        super().__init__(LIBRARY, model, threads)
+        super().__init__(LIBRARY, model, threads, self.reduced)
         self.set_inputs(inputs)
+
+
+class ReducedSession(Session):
+    reduced = True

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -34,11 +35,12 @@ def bench(pytestconfig, build_dir, tmp_path):
 
 
 def test_each_kind_of_figure(bench, tmp_path):
-    result = bench("--figures avx2 throughput start memory --engines sporeling onnxruntime openvino")
+    result = bench("--figures avx2 reduced throughput start memory --engines sporeling onnxruntime openvino")
     assert result.returncode == 0, result.stdout + result.stderr
     tables = json.loads((tmp_path / "suite.json").read_text())["tables"]
     assert [(table["figure"]["name"], len(table["engines"])) for table in tables] == [
         ("avx2", 2),
+        ("reduced", 2),
         ("throughput", 3),
         ("start", 3),
         ("memory", 3),
@@ -46,6 +48,8 @@ def test_each_kind_of_figure(bench, tmp_path):
     for table in tables:
         ours, *peers = (table["results"]["tiny"][engine]["value"] for engine in table["engines"])
         assert table["mean_lead"] == pytest.approx(min(peers) / ours)
+    reduced_error = tables[1]["results"]["tiny"]["sporeling"]["relative_error"]
+    assert (reduced_error > race.TOLERANCE) == ("avx512_bf16" in Path("/proc/cpuinfo").read_text().split())
     assert "Geometric mean" in (tmp_path / "suite.md").read_text()
     assert "Geometric mean" in (tmp_path / "suite.svg").read_text()
 

@@ -38,6 +38,14 @@ def test_markdown_shows_what_the_mean_leaves_out():
     assert "A CPU. Sporeling 1.0, ONNX Runtime 1.0, OpenVINO 1.0." in lines
 
 
+def test_errors_at_reduced_precision_stand_in_their_own_table():
+    (figure,) = (figure for figure in all_figures([1]) if figure.reduced)
+    results = {"net": {"sporeling": Result(1, 1, 0.004), "openvino": Result(3, 1, 0.02)}}
+    report = Report("A CPU", {}, "suite", Effort(2, 3), [TABLE, Table(figure, ["sporeling", "openvino"], results)])
+    assert "| net | 1.00 | 3.00 | 3.00 | 4.0e-03 | 2.0e-02 |" in " ".join(markdown.document(report).split())
+    assert markdown.agreement(report) == markdown.agreement(REPORT)
+
+
 def test_the_chart_s_bars_are_to_scale():
     svg = ElementTree.fromstring(chart(REPORT))
     _background, *bars = (float(rect.get("width")) for rect in svg.findall(".//{*}rect"))
