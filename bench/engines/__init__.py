@@ -31,11 +31,15 @@ class Session(Protocol):
         """The last run's outputs, in the model's order."""
 
 
+Opener = Callable[[Path, list[Array], int], Session]
+"""Takes the model's file in the engine's format, its inputs in order, and the number of threads."""
+
+
 class Engine(Protocol):
     version: Callable[[], str]
-    Session: Callable[[Path, list[Array], int], Session]
-    """Takes the model's file in the engine's format, its inputs in order, and the number of threads. In fp32."""
-    ReducedSession: Callable[[Path, list[Array], int], Session]
+    Session: Opener
+    """In fp32."""
+    ReducedSession: Opener
     """The same at the precision that the engine picks when it may. Only those in the `reduced` figure have it."""
 
 
