@@ -1,6 +1,7 @@
 #include "base/thread_pool.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -9,7 +10,6 @@
 #include <mutex>
 #include <vector>
 
-#include "base/cpus.h"
 #include "base/float_state.h"
 
 namespace sporeling {
@@ -21,19 +21,24 @@ enum State : int { kIdle, kOffered, kWorking, kAsleep };
 /// Outlasts the serial steps of a run and the gap between two runs, and no more.
 constexpr std::chrono::microseconds kSpinTime{500};
 
-/// Polls for some microseconds, and says whether `is_done` came true.
+/// Says whether `is_done` came true within the spin time. Yielding would hand the CPU to any other process for
+/// milliseconds, so only a team with more members than CPUs does.
 template <typename Condition>
-bool poll(const Condition& is_done) {
-  constexpr int kPolls = 512;
-  for (int i = 0; i < kPolls; ++i) {
-    if (is_done()) return true;
+bool spin_until(const Condition& is_done, const std::atomic<bool>& is_crowded) {
+  constexpr int kPollsPerClockReading = 64;
+  if (is_done()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  do {
+    for (int i = 0; i < kPollsPerClockReading; ++i) {
+      if (is_done()) return true;
 #if defined(__x86_64__)
-    __builtin_ia32_pause();
+      __builtin_ia32_pause();
 #else
-    asm volatile("isb");
+      asm volatile("isb");
 #endif
-  }
-  sched_yield();  // The thread that we wait for may need this CPU.
+    }
+    if (is_crowded.load(std::memory_order_relaxed)) sched_yield();
+  } while (std::chrono::steady_clock::now() < deadline);
   return false;
 }
 
@@ -51,13 +56,12 @@ cpu_set_t to_set(std::span<const int> cpus) {
 struct Team::Worker : Share {
   const Team* team = nullptr;  ///< Null unless on lease.
   int member = 0;
+  std::atomic<bool> is_crowded{false};
   pthread_t thread{};
-  cpu_set_t first_cpus{};
   cpu_set_t present_cpus{};
 
   bool start() {
-    sched_getaffinity(0, sizeof first_cpus, &first_cpus);
-    present_cpus = first_cpus;
+    sched_getaffinity(0, sizeof present_cpus, &present_cpus);
     // The host's signals are for the host's threads. A thread inherits its mask.
     sigset_t all;
     sigset_t before;
@@ -90,12 +94,8 @@ struct Team::Worker : Share {
 
   void await_offer() {
     const auto is_offered = [&] { return state.load(std::memory_order_relaxed) == kOffered; };
-    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-    while (!poll(is_offered)) {
-      int expected = kIdle;
-      if (std::chrono::steady_clock::now() < deadline || !state.compare_exchange_strong(expected, kAsleep)) continue;
-      return state.wait(kAsleep);
-    }
+    int expected = kIdle;
+    if (!spin_until(is_offered, is_crowded) && state.compare_exchange_strong(expected, kAsleep)) state.wait(kAsleep);
   }
 };
 
@@ -114,14 +114,17 @@ class Team::Pool {
 
   void lease(Team& team, int threads, const cpu_set_t* cpus) {
     const std::lock_guard lock(mutex_);
-    const size_t limit = first_living_ + std::max(cpu_count_, threads) - 1;
+    if (first_living_ == workers_.size()) sched_getaffinity(getpid(), sizeof process_cpus_, &process_cpus_);
+    const size_t limit = first_living_ + std::max(CPU_COUNT(&process_cpus_), threads) - 1;
+    const cpu_set_t& allowed = cpus != nullptr ? *cpus : process_cpus_;
     for (size_t i = first_living_; i < limit && team.size_ < threads; ++i) {
       if (i == workers_.size() && !add_worker()) return;
       Worker& worker = *workers_[i];
       if (worker.team != nullptr) continue;
       worker.team = &team;
       worker.member = team.size_;
-      worker.keep_to(cpus != nullptr ? *cpus : worker.first_cpus);
+      worker.is_crowded.store(threads > CPU_COUNT(&allowed), std::memory_order_relaxed);
+      worker.keep_to(allowed);
       team.shares_[team.size_++] = &worker;
     }
   }
@@ -152,7 +155,7 @@ class Team::Pool {
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> workers_;
   size_t first_living_ = 0;
-  int cpu_count_ = static_cast<int>(allowed_cpus().size());
+  cpu_set_t process_cpus_{};  ///< The main thread's, since whoever first needs a worker may be pinned.
 };
 
 Team::Team(int threads, std::span<const int> cpus) {
@@ -194,8 +197,8 @@ void Team::share_out(int64_t tasks, const void* body, Call call) {
     std::atomic<int>& state = shares_[member]->state;
     int expected = kOffered;
     if (state.load(std::memory_order_relaxed) == kOffered && state.compare_exchange_strong(expected, kIdle)) continue;
-    while (!poll([&] { return state.load(std::memory_order_acquire) != kWorking; })) {
-    }
+    const auto has_finished = [&] { return state.load(std::memory_order_acquire) != kWorking; };
+    while (!spin_until(has_finished, static_cast<Worker*>(shares_[member])->is_crowded)) sched_yield();
   }
 }
 
