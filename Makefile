@@ -6,6 +6,7 @@ export SPORELING_CACHE
 RELEASE := build/release
 SANITIZE := build/sanitize
 SANITIZE_THREADS := build/sanitize-threads
+AARCH64 := build/aarch64
 SET := suite
 
 TOOLS := "$(SPORELING_CACHE)/venv/bin"
@@ -19,7 +20,7 @@ TYPED_PYTHON := bench examples scripts
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build demo test bench lint format sanitize check-all help
+.PHONY: build demo test test-aarch64 bench lint format sanitize check-all help
 .PHONY: build-packages test-packages demo-tools tools minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
@@ -38,6 +39,14 @@ test: configure-tests tools minilm ## Run every test; SPORELING_CORPUS names a f
 	$(CTEST) --test-dir $(RELEASE)
 	scripts/export_models.sh suite held-out pretrained
 	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests
+
+test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one whole model under QEMU
+	@scripts/install_system_packages.sh aarch64
+	$(CONFIGURE) -B $(AARCH64) -DSPORELING_TESTS=ON --toolchain cmake/aarch64/toolchain.cmake
+	cmake --build $(AARCH64) --target kernels_test sporeling_cli
+	$(CTEST) --test-dir $(AARCH64) --tests-regex '^kernels\.'
+	scripts/export_models.sh suite
+	SPORELING_BUILD_DIR=$(AARCH64) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests/models/on_aarch64.py
 
 bench: build tools ## Race the other runtimes; SET=held-out picks the other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
@@ -68,10 +77,10 @@ sanitize: test-packages tools ## Test under ASan with UBSan, and the thread pool
 	cmake --build $(SANITIZE_THREADS) --target base_test
 	$(SANITIZE_THREADS)/bin/base_test --gtest_brief=1
 
-check-all: test lint sanitize ## Everything that CI runs
+check-all: test lint sanitize test-aarch64 ## Everything that CI runs
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
 build-packages:
 	@scripts/install_system_packages.sh build

@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
-# Usage: install_system_packages.sh build|test
+# Usage: install_system_packages.sh build|test|aarch64
 # Installs the Debian packages that are missing. `build` covers every feature of a plain `cmake -S . -B B`.
 set -euo pipefail
 
 build=(g++ make cmake ninja-build ccache pkg-config python3-venv
   libhwy-dev libprotozero-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
 test=(libgtest-dev libgmock-dev qemu-user clang-format clang-tidy)
+aarch64=(g++-aarch64-linux-gnu qemu-user googletest)
 
 case ${1:-} in
   build) wanted=("${build[@]}") ;;
   test) wanted=("${build[@]}" "${test[@]}") ;;
-  *) echo "usage: $0 build|test" >&2 && exit 2 ;;
+  aarch64) wanted=("${build[@]}" "${aarch64[@]}") ;;
+  *) echo "usage: $0 build|test|aarch64" >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then
