@@ -1,15 +1,13 @@
 #include "kernels/simd/entry_points.h"
 #include "kernels/simd/tile.h"
-#include "runtime/lower/tune.h"
 
 namespace sporeling::kernels::SPORELING_ISA {
 namespace {
 
 /// A block of a, a block of one panel and the next, which is on its way, share the second-level cache.
-static const int64_t kBlockRows = tune("T_ROWS", 256);
-static const int64_t kBlockDepth = tune("T_DEPTH", 384);
-static const int64_t kSmallRows = tune("T_SROWS", 256);
-static const int64_t kSmallB = tune("T_SB", 64 << 10);
+constexpr int64_t kBlockRows = 256;
+constexpr int64_t kBlockDepth = 384;
+static_assert(kBlockDepth >= Product::kUnbrokenDepth);
 
 constexpr int64_t kNoOffset = 0;
 
@@ -58,8 +56,7 @@ void multiply(const Product& product) { multiply_blocks(product, false); }
 void multiply_blocks(const Product& product, bool has_pairs) {
   const Patches& a = product.a;
   const int64_t* offsets = a.run_offsets != nullptr ? a.run_offsets : &kNoOffset;
-  const int64_t block_rows = even_part(
-      product.extent.rows, a.runs * a.run_length * product.extent.columns <= kSmallB ? kSmallRows : kBlockRows);
+  const int64_t block_rows = even_part(product.extent.rows, kBlockRows);
   const int64_t block_length = even_part(a.run_length, kBlockDepth);
   const int64_t block_runs = even_part(a.runs, greater(kBlockDepth / a.run_length, 1));
 
