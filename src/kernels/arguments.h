@@ -92,6 +92,9 @@ struct Patches {
   const int64_t* run_offsets = nullptr;  ///< May be null for one run.
   int64_t rows_per_line = INT64_MAX;
   int64_t line_step = 0;
+  uint64_t zero_runs = 0;  ///< Where not zero: of at most 64 runs, those that count as zeros and are not read. Not all.
+
+  SPORELING_INLINE bool is_zero(int64_t run) const { return zero_runs != 0 && (zero_runs >> run & 1) != 0; }
 };
 
 /// c = epilogue(a b). Each element sums its terms in order, so its bits do not depend on how the work is split.

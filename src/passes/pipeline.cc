@@ -13,7 +13,7 @@ Graph optimize(const Graph& graph) {
 Graph specialize(const Graph& graph, std::span<const Shape> shapes) { return Rewriter(graph, {}, &shapes).finish(); }
 
 Graph specialize_and_optimize(const Graph& graph, std::span<const Shape> shapes) {
-  static constexpr Rule kRules[] = {fuse_attention};
+  static constexpr Rule kRules[] = {fold_padding, fuse_attention};
   return Rewriter(graph, kRules, &shapes).finish();
 }
 

@@ -22,6 +22,9 @@ ValueId expand_powers(Builder& builder, ValueId value);
 /// one scale and one shift. The weights stay as they are, since scaling the result costs nothing.
 ValueId fold_affine(Builder& builder, ValueId value);
 
+/// Zeros padded round an image become the next convolution's own padding. Needs final sizes, as "same" padding does.
+ValueId fold_padding(Builder& builder, ValueId value);
+
 /// Attention, from its products, scales, mask and softmax. Needs final sizes, which make the scales constants.
 ValueId fuse_attention(Builder& builder, ValueId value);
 

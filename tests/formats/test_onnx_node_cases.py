@@ -16,13 +16,14 @@ CLAIMED = set(
         r"\w+",
         """
         Abs Add And ArgMax ArgMin AveragePool BatchNormalization Cast CastLike Ceil Celu Clip Concat Constant
-        ConstantOfShape Conv Cos DepthToSpace Div Dropout Elu Equal Erf Exp Expand Flatten Floor Gather GatherElements
-        Gelu Gemm GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual GroupNormalization HardSigmoid HardSwish
-        Identity InstanceNormalization IsInf IsNaN LRN LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax
-        MatMul Max MaxPool Mean Min Mish Mod Mul Neg Not Or PRelu Pad Pow RMSNormalization Range Reciprocal ReduceL1
-        ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu
-        Reshape Resize Round Selu Shape Sigmoid Sign Sin Size Slice Softmax Softplus Softsign SpaceToDepth Split Sqrt
-        Squeeze Sub Sum Swish Tan Tanh ThresholdedRelu Tile Transpose Trilu Unsqueeze Upsample Where Xor
+        ConstantOfShape Conv Cos CumSum DepthToSpace Div Dropout Elu Equal Erf Exp Expand Flatten Floor Gather
+        GatherElements Gelu Gemm GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual GroupNormalization HardSigmoid
+        HardSwish Identity InstanceNormalization IsInf IsNaN LRN LayerNormalization LeakyRelu Less LessOrEqual Log
+        LogSoftmax MatMul Max MaxPool Mean Min Mish Mod Mul Neg Not Or PRelu Pad Pow RMSNormalization Range Reciprocal
+        ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum
+        ReduceSumSquare Relu Reshape Resize Round ScatterND Selu Shape Sigmoid Sign Sin Size Slice Softmax Softplus
+        Softsign SpaceToDepth Split Sqrt Squeeze Sub Sum Swish Tan Tanh ThresholdedRelu Tile Transpose Trilu Unsqueeze
+        Upsample Where Xor
         """,
     )
 )
@@ -34,7 +35,8 @@ REFUSALS = {
     r"^test_not_[234]d": "operator set 1,",
     r"identity_sequence": "sequences are not supported",
     r"identity_opt": "optional values are not supported",
-    r"batchnorm.*training_mode|training_dropout(?!_zero_ratio)": "training mode is not supported",
+    r"scatternd_(add|multiply|max|min)": "the reduction",
+    r"training_dropout(?!_zero_ratio)": "training mode is not supported",
     r"maxpool_with_argmax": "the output of indices is not supported",
     r"resize.*antialias": "antialiasing is not supported",
     r"resize.*not_(larger|smaller)": "the keep_aspect_ratio_policy",
@@ -49,7 +51,7 @@ DISPUTED = {"test_resize_downsample_scales_cubic_align_corners", "test_resize_do
 SHAPE_INPUTS = {
     **{name: slice(1, None) for name in CLAIMED if name.startswith("Reduce")},
     **dict.fromkeys(["Expand", "Reshape", "Resize", "Slice", "Split", "Squeeze", "Tile"], slice(1, None)),
-    **dict.fromkeys(["Dropout", "Unsqueeze", "Upsample"], slice(1, None)),
+    **dict.fromkeys(["CumSum", "Dropout", "Unsqueeze", "Upsample"], slice(1, None)),
     **dict.fromkeys(["ConstantOfShape", "Range"], slice(None)),
     "Pad": slice(1, None, 2),
 }

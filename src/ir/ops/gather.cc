@@ -1,5 +1,6 @@
 #include "ir/ops/gather.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/error.h"
@@ -10,12 +11,15 @@
 namespace sporeling {
 namespace {
 
+void check_indices(const Operand& indices) {
+  require(indices.dtype == DType::kI32 || indices.dtype == DType::kI64, "the indices must be int32 or int64, not ",
+          indices);
+}
+
 void check_operands(Operands operands, int axis) {
   check_count(operands, 2);
   check_axis(axis, operands[0].shape);
-  const Operand& indices = operands[1];
-  require(indices.dtype == DType::kI32 || indices.dtype == DType::kI64, "the indices must be int32 or int64, not ",
-          indices);
+  check_indices(operands[1]);
 }
 
 }  // namespace
@@ -75,6 +79,39 @@ void GatherElements::evaluate(Tensors operands, const Tensor& result) const {
       const int64_t source = walk.offset(0) + i * walk.stride(0) + index * axis_stride;
       std::memcpy(result.bytes() + position * size, x.bytes() + source * size, size);
     }
+  }
+}
+
+TensorType Scatter::infer(Operands operands) const {
+  check_count(operands, 3);
+  check_indices(operands[1]);
+  check_same_dtype(operands[0], operands[2]);
+  const Shape& x = operands[0].shape;
+  const Shape& indices = operands[1].shape;
+  require(!indices.empty() && indices.back() <= x.rank(), "the indices ", indices, " do not pick parts of ", x);
+  if (indices.back() != kDynamic) {
+    Shape due = indices.slice(0, indices.rank() - 1);
+    for (int64_t extent : x.slice(static_cast<int>(indices.back()), x.rank())) due.push_back(extent);
+    const Shape& updates = operands[2].shape;
+    require(std::equal(due.begin(), due.end(), updates.begin(), updates.end(), may_equal), "the updates are ", updates,
+            ", not ", due);
+  }
+  return {operands[0].dtype, x};
+}
+
+void Scatter::evaluate(Tensors operands, const Tensor& result) const {
+  const Tensor& indices = operands[1];
+  const Shape& shape = result.shape();
+  const int depth = static_cast<int>(indices.shape().back());
+  const size_t part_size = byte_size({result.dtype(), shape.slice(depth, shape.rank())});
+  const int64_t updates = element_count(indices.shape().slice(0, indices.shape().rank() - 1));
+  std::memcpy(result.bytes(), operands[0].bytes(), byte_size(result.type()));
+  for (int64_t update = 0; update < updates; ++update) {
+    int64_t part = 0;
+    for (int axis = 0; axis < depth; ++axis) {
+      part = part * shape[axis] + checked_index(load<int64_t>(indices, update * depth + axis), shape[axis]);
+    }
+    std::memcpy(result.bytes() + part * part_size, operands[2].bytes() + update * part_size, part_size);
   }
 }
 

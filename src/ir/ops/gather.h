@@ -27,4 +27,13 @@ struct GatherElements {
   void evaluate(Tensors operands, const Tensor& result) const;
 };
 
+/// (x, indices [..., n], updates): x, with each part that a row of indices picks by its first n axes replaced. The
+/// updates have the indices' leading axes and then x's remaining ones. Of two for one part, the later stays.
+struct Scatter {
+  static constexpr std::string_view kName = "Scatter";
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
 }  // namespace sporeling

@@ -110,6 +110,29 @@ void ArgExtreme::evaluate(Tensors operands, const Tensor& result) const {
   });
 }
 
+TensorType RunningSum::infer(Operands operands) const {
+  check_count(operands, 1);
+  check_number(operands[0]);
+  check_axis(axis, operands[0].shape);
+  return {operands[0].dtype, operands[0].shape};
+}
+
+void RunningSum::evaluate(Tensors operands, const Tensor& result) const {
+  const Tensor& x = operands[0];
+  const AroundAxis around(x.shape(), axis);
+  with_wide_type(x.dtype(), [&]<Wide T>(T) {
+    for (int64_t line = 0; line < around.lines(); ++line) {
+      T sum = 0;
+      for (int64_t i = 0; i < around.extent; ++i) {
+        const int64_t position = around.start_of(line) + (reverse ? around.extent - 1 - i : i) * around.inner;
+        const T next = plus(sum, load<T>(x, position));
+        store(result, position, exclusive ? sum : next);
+        sum = next;
+      }
+    }
+  });
+}
+
 TensorType Softmax::infer(Operands operands) const { return infer_along_float_axis(operands, axis); }
 
 void Softmax::evaluate(Tensors operands, const Tensor& result) const {

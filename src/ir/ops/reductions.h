@@ -26,6 +26,17 @@ struct ArgExtreme {
   void evaluate(Tensors operands, const Tensor& result) const;
 };
 
+/// (x): the sum of each element and those before it along `axis`.
+struct RunningSum {
+  static constexpr std::string_view kName = "RunningSum";
+  int axis = 0;
+  bool exclusive = false;  ///< Without the element itself.
+  bool reverse = false;    ///< From the other end.
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
 /// (float x), along `axis`.
 struct Softmax {
   static constexpr std::string_view kName = "Softmax";

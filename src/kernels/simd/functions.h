@@ -72,7 +72,8 @@ struct Exponential {
   SPORELING_INLINE explicit Exponential(Vector x) : n(hn::MulAdd(x, splat(kLog2E), splat(kRounder)) - splat(kRounder)) {
     // The first part of ln 2 has so few bits that its product with n is exact.
     const Vector r = hn::NegMulAdd(n, splat(-2.12194440e-4F), hn::NegMulAdd(n, splat(0.693359375F), x));
-    excess = r * polynomial(r, 0.999999702F, 0.499991477F, 0.166676372F, 0.0418979861F, 0.00829031784F);
+    excess =
+        hn::MulAdd(r * r, polynomial(r, 0.499999982F, 0.166665435F, 0.0416672004F, 0.00836654061F, 0.00138825242F), r);
   }
 
   Vector n;

@@ -16,17 +16,18 @@ int64_t even_part(int64_t whole, int64_t limit) {
   return whole <= limit ? whole : parts_of(whole, parts_of(whole, limit));
 }
 
-/// Multiplies the runs of `strip.a`, which start `done` into the whole depth, by every panel.
-void multiply_block(const Product& product, Strip strip, int64_t row, int64_t done) {
+/// Multiplies the runs of `strip.a`, which start `done` into the whole depth, by every panel. All that is not zero lies
+/// in `live`.
+void multiply_block(const Product& product, Strip strip, int64_t row, int64_t done, Range live) {
   const Panels panels = {product.extent.columns, kLanes, kPanelWidth};
   const int64_t depth = product.a.runs * product.a.run_length;
   const int64_t block_depth = strip.a.runs * strip.a.run_length;
-  const bool is_last = done + block_depth == depth;
+  const bool is_last = done + block_depth == live.end;
   const auto block_of = [&](int64_t panel, int64_t k) {
     return product.b + panel * kPanelWidth * depth + k * panels.pitch(panel);
   };
 
-  strip.resumes = done > 0;
+  strip.resumes = done > live.begin;
   for (int64_t panel = 0; panel < panels.count(); ++panel) {
     const Range columns = panels.columns_of({panel, panel + 1});
     const Epilogue epilogue = product.epilogue.at(row, columns.begin);
@@ -58,7 +59,11 @@ void multiply_blocks(const Product& product, bool has_pairs) {
   const int64_t* offsets = a.run_offsets != nullptr ? a.run_offsets : &kNoOffset;
   const int64_t block_rows = even_part(product.extent.rows, kBlockRows);
   const int64_t block_length = even_part(a.run_length, kBlockDepth);
-  const int64_t block_runs = even_part(a.runs, greater(kBlockDepth / a.run_length, 1));
+  const int64_t block_runs = a.zero_runs != 0 ? 1 : even_part(a.runs, greater(kBlockDepth / a.run_length, 1));
+  Range runs = {0, a.runs};
+  while (a.is_zero(runs.begin)) ++runs.begin;
+  while (a.is_zero(runs.end - 1)) --runs.end;
+  const Range live = {runs.begin * a.run_length, runs.end * a.run_length};
 
   Strip strip = {.a = a, .has_pairs = has_pairs};
   for (int64_t row = 0; row < product.extent.rows; row += block_rows) {
@@ -66,12 +71,13 @@ void multiply_blocks(const Product& product, bool has_pairs) {
     strip.extent.rows = lesser(block_rows, product.extent.rows - row);
     const float* first = a.data + row / a.rows_per_line * a.line_step + strip.place_in_line * a.step;
     for (int64_t run = 0; run < a.runs; run += block_runs) {
+      if (a.is_zero(run)) continue;
       for (int64_t k = 0; k < a.run_length; k += block_length) {
         strip.a.data = first + k;
         strip.a.run_offsets = offsets + run;
         strip.a.runs = lesser(block_runs, a.runs - run);
         strip.a.run_length = lesser(block_length, a.run_length - k);
-        multiply_block(product, strip, row, run * a.run_length + k);
+        multiply_block(product, strip, row, run * a.run_length + k, live);
       }
     }
   }

@@ -35,6 +35,10 @@ void pair_rows(const float* panel, int64_t depth, int64_t pitch, float* paired) 
 void round_row(const Patches& a, const float* row, float* rounded) {
   auto* to = reinterpret_cast<char*>(rounded);
   for (int64_t run = 0; run < a.runs; ++run, to += 2 * a.run_length) {
+    if (a.is_zero(run)) {
+      __builtin_memset(to, 0, 2 * a.run_length + 2);
+      continue;
+    }
     const float* from = a.run_offsets != nullptr ? row + a.run_offsets[run] : row;
     for_each_vector(a.run_length, [&](int64_t k, const auto& lanes) SPORELING_LAMBDA {
       _mm256_storeu_si256(reinterpret_cast<__m256i*>(to + 2 * k), to_bfloat16(lanes.load(from + k)));

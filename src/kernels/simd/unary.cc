@@ -42,11 +42,11 @@ void unary(const UnaryFunction& function, ConstRows input, Rows output, Extent e
   const float beta = function.beta;
   const auto apply = [&](auto each) { map(input, output, extent, each); };
   switch (function.kind) {
-    case UnaryKind::kAbs: return apply([](Vector x) SPORELING_LAMBDA { return hn::Abs(x); });
+    case UnaryKind::kAbs: return apply([](Vector x) SPORELING_LAMBDA { return hn::AndNot(splat(-0.0F), x); });
     case UnaryKind::kNeg: return apply([](Vector x) SPORELING_LAMBDA { return hn::Neg(x); });
     case UnaryKind::kSign: return apply([](Vector x) SPORELING_LAMBDA { return sign(x); });
-    case UnaryKind::kFloor: return apply([](Vector x) SPORELING_LAMBDA { return hn::Floor(x); });
-    case UnaryKind::kCeil: return apply([](Vector x) SPORELING_LAMBDA { return hn::Ceil(x); });
+    case UnaryKind::kFloor: return apply([](Vector x) SPORELING_LAMBDA { return hn::CopySign(hn::Floor(x), x); });
+    case UnaryKind::kCeil: return apply([](Vector x) SPORELING_LAMBDA { return hn::CopySign(hn::Ceil(x), x); });
     case UnaryKind::kRound: return apply([](Vector x) SPORELING_LAMBDA { return round_to_even(x); });
     case UnaryKind::kSqrt: return apply([](Vector x) SPORELING_LAMBDA { return hn::Sqrt(x); });
     case UnaryKind::kReciprocal: return apply([](Vector x) SPORELING_LAMBDA { return splat(1) / x; });

@@ -1,16 +1,18 @@
 #include "kernels/simd/entry_points.h"
 #include "kernels/simd/tile.h"
 
-// F(4x4, 3x3) with the points 0, 1, -1, 2, -2 and infinity: a 6x6 patch and the filter are each transformed into 36
-// numbers, whose products, summed over the channels, transform back into 4x4 outputs. That is 36 matrix products, one
-// a "plane".
+// F(4x4, 3x3): a 6x6 patch and the filter are each transformed into 36 numbers, whose products, summed over the
+// channels, transform back into 4x4 outputs. That is 36 matrix products, one a "plane". The points are 0, p, -p, q, -q
+// and infinity, with q = 1 / p = 1.5, which loses half as much to rounding as the usual 1 and 2.
 //
 // Transformed weights would be four times the size, and could not be turned back exactly. Making them as they are
-// needed costs little more than fetching them would, and they are made with the filter's rows unscaled, which halves
-// that cost: the output transform applies the factors 1/4, -1/6, -1/6, 1/24, 1/24 and 1 instead.
+// needed costs little more than fetching them would. To keep that cheap, the output transform applies their factors.
 
 namespace sporeling::kernels::SPORELING_ISA {
 namespace {
+
+constexpr double kQ = 1.5;
+constexpr double kP = 1 / kQ;
 
 constexpr int kSide = 6;
 constexpr int kPlanes = kSide * kSide;
@@ -62,28 +64,35 @@ Place place_of(const Winograd& convolution, int64_t tile) {
   return {tile / across / down, tile / across % down * kTile, tile % across * kTile};
 }
 
+/// factor x + addend
+SPORELING_INLINE Vector scaled_plus(double factor, Vector x, Vector addend) {
+  return hn::MulAdd(splat(static_cast<float>(factor)), x, addend);
+}
+
 SPORELING_INLINE void transform_patch(const Vector (&d)[kSide], Vector (&out)[kSide]) {
-  const Vector even_one = hn::NegMulAdd(splat(4), d[2], d[4]);
-  const Vector odd_one = hn::NegMulAdd(splat(4), d[1], d[3]);
-  const Vector even_two = d[4] - d[2];
-  const Vector odd_two = d[3] - d[1];
-  out[0] = hn::MulAdd(splat(4), d[0] - d[2], even_two);
-  out[1] = even_one + odd_one;
-  out[2] = even_one - odd_one;
-  out[3] = hn::MulAdd(splat(2), odd_two, even_two);
-  out[4] = hn::NegMulAdd(splat(2), odd_two, even_two);
-  out[5] = hn::NegMulAdd(splat(4), odd_two, d[5] - d[3]);
+  const Vector even_p = scaled_plus(-kQ * kQ, d[2], d[4]);
+  const Vector odd_p = scaled_plus(-kQ * kQ, d[1], d[3]);
+  const Vector even_q = scaled_plus(-kP * kP, d[2], d[4]);
+  const Vector odd_q = scaled_plus(-kP * kP, d[1], d[3]);
+  out[0] = scaled_plus(-kP * kP, d[2], d[0]) + even_p;
+  out[1] = scaled_plus(kP, odd_p, even_p);
+  out[2] = scaled_plus(-kP, odd_p, even_p);
+  out[3] = scaled_plus(kQ, odd_q, even_q);
+  out[4] = scaled_plus(-kQ, odd_q, even_q);
+  out[5] = scaled_plus(-kQ * kQ, d[3], d[5]) + scaled_plus(-kP * kP, d[3], d[1]);
 }
 
 SPORELING_INLINE void transform_sums(const Vector (&m)[kSide], Vector (&out)[kTile]) {
-  const Vector even_one = (m[1] + m[2]) * splat(-1.0F / 6);
-  const Vector odd_one = (m[1] - m[2]) * splat(-1.0F / 6);
-  const Vector even_two = m[3] + m[4];
-  const Vector odd_two = m[3] - m[4];
-  out[0] = hn::MulAdd(m[0], splat(0.25F), hn::MulAdd(even_two, splat(1.0F / 24), even_one));
-  out[1] = hn::MulAdd(odd_two, splat(1.0F / 12), odd_one);
-  out[2] = hn::MulAdd(even_two, splat(1.0F / 6), even_one);
-  out[3] = hn::MulAdd(odd_two, splat(1.0F / 3), odd_one + m[5]);
+  constexpr double kAtP = 1 / (2 * (kP * kP - kQ * kQ));
+  constexpr double kAtQ = -kAtP * kP * kP;
+  const Vector even_p = m[1] + m[2];
+  const Vector odd_p = m[1] - m[2];
+  const Vector even_q = m[3] + m[4];
+  const Vector odd_q = m[3] - m[4];
+  out[0] = scaled_plus(kAtP, even_p, scaled_plus(kAtQ, even_q, m[0]));
+  out[1] = scaled_plus(kAtP * kP, odd_p, odd_q * splat(kAtQ * kQ));
+  out[2] = scaled_plus(kAtP * kP * kP, even_p, even_q * splat(kAtQ * kQ * kQ));
+  out[3] = scaled_plus(kAtP * kP * kP * kP, odd_p, scaled_plus(kAtQ * kQ * kQ * kQ, odd_q, m[5]));
 }
 
 void transform_input(const Winograd& convolution, const Workspace& space, int64_t index) {
@@ -136,11 +145,12 @@ struct Lead {
 template <int kRow>
 SPORELING_INLINE Vector transform_column(const float* top) {
   const auto tap = [&](int y) SPORELING_LAMBDA { return load(top + y * 3 * kLanes); };
+  [[maybe_unused]] const Vector q = splat(kQ);
   if constexpr (kRow == 0) return tap(0);
-  if constexpr (kRow == 1) return tap(0) + tap(2) + tap(1);
-  if constexpr (kRow == 2) return tap(0) + tap(2) - tap(1);
-  if constexpr (kRow == 3) return hn::MulAdd(splat(2), hn::MulAdd(splat(2), tap(2), tap(1)), tap(0));
-  if constexpr (kRow == 4) return hn::MulAdd(splat(2), hn::MulSub(splat(2), tap(2), tap(1)), tap(0));
+  if constexpr (kRow == 1) return hn::MulAdd(q, hn::MulAdd(q, tap(0), tap(1)), tap(2));
+  if constexpr (kRow == 2) return hn::MulAdd(q, hn::MulSub(q, tap(0), tap(1)), tap(2));
+  if constexpr (kRow == 3) return hn::MulAdd(q, hn::MulAdd(q, tap(2), tap(1)), tap(0));
+  if constexpr (kRow == 4) return hn::MulAdd(q, hn::MulSub(q, tap(2), tap(1)), tap(0));
   return tap(2);
 }
 
@@ -178,15 +188,16 @@ void multiply_lead(const Lead& lead) {
       }
     };
     const Vector left = transform_column<kRow>(filter);
-    const Vector middle = transform_column<kRow>(filter + kLanes);
     const Vector right = transform_column<kRow>(filter + 2 * kLanes);
     accumulate(0, left);
     accumulate(5, right);
-    accumulate(1, left + right + middle);
-    accumulate(2, left + right - middle);
-    const Vector even = hn::MulAdd(splat(4), right, left);
-    accumulate(3, hn::MulAdd(splat(2), middle, even));
-    accumulate(4, hn::NegMulAdd(splat(2), middle, even));
+    const Vector even_p = scaled_plus(kQ * kQ, left, right);
+    const Vector even_q = scaled_plus(kQ * kQ, right, left);
+    const Vector odd = transform_column<kRow>(filter + kLanes) * splat(kQ);
+    accumulate(1, even_p + odd);
+    accumulate(2, even_p - odd);
+    accumulate(3, even_q + odd);
+    accumulate(4, even_q - odd);
 
     constexpr int kLines = (9 * kLanes + kLineFloats - 1) / kLineFloats;
     SPORELING_UNROLL

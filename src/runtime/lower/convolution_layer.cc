@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <vector>
 
 #include "ir/ops/spatial.h"
-#include "kernels/copy.h"
 #include "runtime/lower/layer.h"
+#include "runtime/lower/staging.h"
 
 namespace sporeling {
 namespace {
@@ -56,60 +55,6 @@ struct Convolution {
       y = end;
     }
   }
-};
-
-/// A band's input, copied into the scratch with its padding and its channels last. Every window then has the same
-/// shape, so borders need no slower code, and each of its rows is one run.
-class Staging {
- public:
-  Staging(const Convolution& convolution, int64_t output_width, int64_t channel_step)
-      : channels_(convolution.packing.channels * convolution.packing.groups),
-        channel_step_(channel_step),
-        row_floats_(convolution.slides.x.reach(output_width) * channels_) {
-    const auto& [y, x] = convolution.slides;
-    const int64_t taps_per_run = convolution.packing.groups == 1 && x.dilation == 1 ? x.size : 1;
-    run_length_ = taps_per_run * convolution.packing.channels;
-    for (int64_t i = 0; i < y.size; ++i) {
-      for (int64_t j = 0; j < x.size; j += taps_per_run) {
-        run_offsets_.push_back(i * y.dilation * row_floats_ + j * x.dilation * channels_);
-      }
-    }
-  }
-
-  int64_t row_floats() const { return row_floats_; }
-
-  kernels::Patches fill(const Slides& slides, const Band& band, float* memory) const {
-    const kernels::Image& input = band.input;
-    const int64_t left = std::min(slides.x.pad_begin * channels_, row_floats_);
-    const int64_t pixels = std::min(input.width, (row_floats_ - left) / channels_);
-    const kernels::StridedCopy copy(sizeof(float), {pixels, channels_}, {input.pixel_step, channel_step_},
-                                    {channels_, 1});
-    for (int64_t i = 0; i < slides.y.reach(band.rows.size()); ++i) {
-      const int64_t y = slides.y.start(band.rows.begin) + i;
-      float* row = memory + i * row_floats_;
-      if (y < 0 || y >= input.height) {
-        std::fill_n(row, row_floats_, 0.0F);
-        continue;
-      }
-      std::fill_n(row, left, 0.0F);
-      copy.run(input.row(y), row + left);
-      std::fill(row + left + pixels * channels_, row + row_floats_, 0.0F);
-    }
-    return {.data = memory,
-            .step = slides.x.stride * channels_,
-            .run_length = run_length_,
-            .runs = std::ssize(run_offsets_),
-            .run_offsets = run_offsets_.data(),
-            .rows_per_line = band.output.width,
-            .line_step = slides.y.stride * row_floats_};
-  }
-
- private:
-  int64_t channels_;
-  int64_t channel_step_;
-  int64_t row_floats_;
-  int64_t run_length_ = 0;
-  std::vector<int64_t> run_offsets_;
 };
 
 /// Whether padding, strides or dilations would make the staging out of all proportion to the job.
@@ -166,12 +111,16 @@ std::optional<Layer> convolution_layer(Lowering& lowering, ValueId value) {
       layer.pointwise = {value, weights, convolution.fusion};
     }
   } else {
-    const Staging staging(convolution, size.width, channel_step);
+    const Staging staging(slides, *packing, ImageSize(lowering.shape(input)), size.width, channel_step);
     layer.reads_any_layout = true;
     layer.scratch_per_input_row = staging.row_floats();
     layer.run = [convolution, staging](const Frame& frame, const Band& band) {
       float* memory = band.scratch + convolution.packing.scratch_floats();
-      convolution.multiply(frame, band, band.rows, staging.fill(convolution.slides, band, memory));
+      for (int64_t y = band.rows.begin; y < band.rows.end;) {
+        const Range rows = staging.rows_alike({y, band.rows.end});
+        convolution.multiply(frame, band, rows, staging.fill(band.input, rows, memory));
+        y = rows.end;
+      }
     };
   }
   return layer;

@@ -37,17 +37,6 @@ struct Links {
   }
 };
 
-/// The order in memory of the operand that has most to read, or the caller's if none has all the axes.
-Dims choose_order(Lowering& lowering, std::span<const ValueId> operands, const Shape& shape) {
-  for (ValueId operand : operands) {
-    const View view = lowering.view(operand).broadcast_to(shape);
-    bool repeats = false;
-    for (int axis = 0; axis < shape.rank(); ++axis) repeats = repeats || (shape[axis] > 1 && view.strides[axis] == 0);
-    if (!repeats) return view.memory_order();
-  }
-  return View{{}, DType::kF32, shape, dense_strides(shape)}.memory_order();
-}
-
 /// `operand` with the axes of `shape` in `order`, the last of which has a stride of one or, if it `may_repeat`, zero.
 View read_in_order(Lowering& lowering, ValueId operand, const Shape& shape, const Dims& order, bool may_repeat) {
   const View view = lowering.view(operand);
@@ -99,35 +88,6 @@ bool lower_elementwise(Lowering& lowering, ValueId value) {
                          block.extent);
         }
         so_far = {{output.data, output.step}};
-      }
-    });
-  });
-  return true;
-}
-
-bool lower_select(Lowering& lowering, ValueId value) {
-  const Node& node = lowering[value];
-  if (node.op.as<Select>() == nullptr || node.type.dtype != DType::kF32) return false;
-  const Dims order = choose_order(lowering, std::span(node.operands).subspan(1), node.type.shape);
-  std::vector<View> views;
-  for (ValueId operand : node.operands)
-    views.push_back(lowering.view(operand).broadcast_to(node.type.shape).permuted(order));
-  views.push_back(lowering.write(value, Layout::loose(order)));
-  StepNeeds needs = {concat("select ", node.type.shape)};
-  for (const View& view : views) needs.touched.push_back(view.address);
-
-  lowering.emit(std::move(needs), [sweep = Sweep(views)](const Frame& frame) {
-    constexpr size_t kPasses = 4;
-    sweep.run(frame, kPasses, [&](const Sweep::Block& block) {
-      const auto condition = sweep.part<const uint8_t>(frame, 0, block);
-      const auto if_true = sweep.part<const float>(frame, 1, block);
-      const auto if_false = sweep.part<const float>(frame, 2, block);
-      const auto result = sweep.part<float>(frame, 3, block);
-      for (int64_t row = 0; row < block.extent.rows; ++row) {
-        for (int64_t column = 0; column < block.extent.columns; ++column) {
-          const auto at = [&](const auto& part) { return part.data + row * part.row_step + column * part.column_step; };
-          *at(result) = *(*at(condition) != 0 ? at(if_true) : at(if_false));
-        }
       }
     });
   });

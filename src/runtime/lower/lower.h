@@ -13,7 +13,8 @@ bool lower_probe(Lowering& lowering, ValueId value);
 bool lower_empty(Lowering& lowering, ValueId value);
 /// Whatever only moves elements becomes a view, or copies.
 bool lower_movement(Lowering& lowering, ValueId value);
-bool lower_select(Lowering& lowering, ValueId value);
+/// Select and the functions of two bools, which make and apply attention masks.
+bool lower_logic(Lowering& lowering, ValueId value);
 
 // For float32 values of float32 operands, none of them empty.
 

@@ -4,6 +4,16 @@
 
 namespace sporeling {
 
+Dims choose_order(Lowering& lowering, std::span<const ValueId> operands, const Shape& shape) {
+  for (ValueId operand : operands) {
+    const View view = lowering.view(operand).broadcast_to(shape);
+    bool repeats = false;
+    for (int axis = 0; axis < shape.rank(); ++axis) repeats = repeats || (shape[axis] > 1 && view.strides[axis] == 0);
+    if (!repeats) return view.memory_order();
+  }
+  return View{{}, DType::kF32, shape, dense_strides(shape)}.memory_order();
+}
+
 Sweep::Sweep(const std::vector<View>& views) {
   // Keeps the innermost of each run of axes that every view walks with one stride.
   const Shape& shape = views[0].shape;

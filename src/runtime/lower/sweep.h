@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/plan.h"
+#include "runtime/lowering.h"
 #include "runtime/split.h"
 
 namespace sporeling {
+
+/// The order in memory of the first operand that has all of `shape`, or else the caller's.
+Dims choose_order(Lowering& lowering, std::span<const ValueId> operands, const Shape& shape);
 
 /// A walk over views of one shape, a block of rows and columns at a time. The blocks fit in the nearest cache.
 class Sweep {

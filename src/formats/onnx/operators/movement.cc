@@ -163,6 +163,13 @@ ValueId trilu(Call& call) {
   return call.select(kept, x, call.scalar_like(x, 0));
 }
 
+void screen_scatter(const FileNode& node) {
+  const std::string_view reduction = node.attributes.text("reduction", "none");
+  require_support(reduction == "none", "the reduction '", reduction, "' is not supported");
+}
+
+ValueId scatter(Call& call) { return call.emit(Scatter{}, call.all_inputs()); }
+
 constexpr Operator kOperators[] = {
     {"Concat", kAnyCount, concatenate, "axis"},
     {"DepthToSpace", 1, depth_to_space, "blocksize mode",
@@ -171,6 +178,7 @@ constexpr Operator kOperators[] = {
     {"Gather", 2, gather<Gather>, "axis"},
     {"GatherElements", 2, gather<GatherElements>, "axis"},
     {"Pad", 4, pad, "mode pads value", [](const FileNode& node) { pad_mode(node); }},
+    {"ScatterND", 3, scatter, "reduction", screen_scatter},
     {"Slice", 5, slice, "axes ends starts"},
     {"SpaceToDepth", 1, space_to_depth, "blocksize"},
     {"Split", 2, split, "axis num_outputs split"},

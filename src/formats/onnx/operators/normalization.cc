@@ -30,9 +30,10 @@ ValueId root_mean_square(const Call& call, ValueId x, const Dims& axes) {
 }
 
 void screen_batch_normalization(const FileNode& node) {
-  bool trains = node.attributes.flag("training_mode");
-  for (size_t i = 1; i < node.outputs.size(); ++i) trains = trains || node.has_output(i);
-  require_support(!trains, "training mode is not supported");
+  const size_t most_outputs = node.attributes.flag("training_mode") ? 3 : 1;
+  for (size_t i = most_outputs; i < node.outputs.size(); ++i) {
+    require_support(!node.has_output(i), "training mode is not supported before operator set 14");
+  }
   require_support(node.attributes.flag("spatial", true), "statistics for each position are not supported");
 }
 
@@ -52,9 +53,29 @@ ValueId fold_batch_normalization(const Call& call) {
   return affine(call, x, call.list(call.dtype(x), scale), call.list(call.dtype(x), shift));
 }
 
+/// By the batch's own statistics, which is also how networks that standardise their weights are exported.
+ValueId train_batch_normalization(Call& call) {
+  const ValueId x = call.widened(image_of(call));
+  Dims axes = Dims::iota(call.rank(x));
+  axes.erase(1);
+  const ValueId mean = call.reduce(ReduceKind::kMean, x, axes);
+  const ValueId centred = call.sub(x, mean);
+  const ValueId variance = call.reduce(ReduceKind::kMean, call.mul(centred, centred), axes);
+  const double momentum = call.attributes().real("momentum", 0.9F);
+  const auto blended = [&](ValueId running, ValueId present) {
+    const ValueId change = call.cast(call.scaled(call.squeeze(present, axes), 1 - momentum), call.dtype(running));
+    return call.add(call.scaled(running, momentum), change);
+  };
+  call.set_output(1, blended(call.input(3), mean));
+  call.set_output(2, blended(call.input(4), variance));
+  const ValueId deviation = call.unary(UnaryKind::kSqrt, call.add(variance, call.scalar_like(x, epsilon_of(call))));
+  return affine(call, call.cast(call.div(centred, deviation), call.dtype(call.input(0))), call.input(1), call.input(2));
+}
+
 ValueId batch_normalization(Call& call) {
   const ValueId x = call.input(0);
   require(is_float(call.dtype(x)), "it takes floats, not ", call.dtype(x));
+  if (call.attributes().flag("training_mode")) return train_batch_normalization(call);
   const std::vector<ValueId> inputs = call.all_inputs();
   if (std::all_of(inputs.begin() + 1, inputs.end(), [&](ValueId value) { return call.is_constant(value); })) {
     return fold_batch_normalization(call);

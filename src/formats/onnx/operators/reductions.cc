@@ -61,6 +61,14 @@ ValueId arg_extreme(Call& call) {
   return attributes.flag("keepdims", true) ? found : call.squeeze(found, {axis});
 }
 
+ValueId running_sum(Call& call) {
+  const Dims axes = checked_axes(call.given_axes(1), call.rank(call.input(0)));
+  require(axes.rank() == 1, "it needs one axis, not ", axes.rank());
+  const Attributes& attributes = call.attributes();
+  return call.emit(RunningSum{static_cast<int>(axes[0]), attributes.flag("exclusive"), attributes.flag("reverse")},
+                   {call.input(0)});
+}
+
 /// Before operator set 13, it runs over all the axes from `axis` on.
 template <bool kLogarithm>
 ValueId softmax(Call& call) {
@@ -78,6 +86,7 @@ constexpr std::string_view kReduceAttributes = "axes keepdims noop_with_empty_ax
 constexpr Operator kOperators[] = {
     {"ArgMax", 1, arg_extreme<true>, kArgAttributes},
     {"ArgMin", 1, arg_extreme<false>, kArgAttributes},
+    {"CumSum", 2, running_sum, "exclusive reverse"},
     {"LogSoftmax", 1, softmax<true>, "axis"},
     {"ReduceL1", 2, reduction<l1>, kReduceAttributes},
     {"ReduceL2", 2, reduction<l2>, kReduceAttributes},
