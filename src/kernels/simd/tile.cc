@@ -68,7 +68,7 @@ struct Tile {
     }
   }
 
-  template <bool kHasPairs>
+  template <bool kHasPairs, bool kFetches>
   SPORELING_INLINE void accumulate(const float* const (&a)[kRows], const Strip& strip, const float* ahead) {
     const float* b = strip.b;
     int64_t run = 0;
@@ -79,7 +79,7 @@ struct Tile {
         Vector weights[kVectors];
         SPORELING_UNROLL
         for (int v = 0; v < kVectors; ++v) weights[v] = load(b + v * kLanes);
-        __builtin_prefetch(ahead, 0, 2);
+        if constexpr (kFetches) __builtin_prefetch(ahead, 0, 2);
         SPORELING_UNROLL
         for (int r = 0; r < kRows; ++r) {
           const Vector element = splat(a[r][k]);
@@ -124,12 +124,8 @@ void multiply_tiles(const Strip& strip, Cursor& cursor, int64_t tiles) {
         cursor.place_in_line = 0;
       }
     }
-    // With nothing left to fetch, the prefetch is aimed at what is in the cache already.
-    const float* ahead = cursor.ahead < cursor.ahead_end ? cursor.ahead : strip.b;
-    cursor.ahead += strip.a.runs * strip.a.run_length * kLanes;
-
     Tile<kRows, kVectors> tile;
-    if (strip.finish != nullptr) {
+    if (strip.finish != nullptr && strip.c.step > kVectors * kLanes) {
       // Rows this far apart defeat the hardware's prefetcher.
       tile.prefetch(strip.c[cursor.row], strip.c.step);
       const ConstRows residual = strip.finish->residual;
@@ -141,7 +137,13 @@ void multiply_tiles(const Strip& strip, Cursor& cursor, int64_t tiles) {
     } else {
       tile.each([](Vector& sum, int, int64_t) SPORELING_LAMBDA { sum = zero(); });
     }
-    tile.template accumulate<kHasPairs>(a, strip, ahead);
+    // Behind fewer multiplies, a fetch would only get in the way of the loads.
+    if (kRows > 1 && cursor.ahead < cursor.ahead_end) {
+      tile.template accumulate<kHasPairs, true>(a, strip, cursor.ahead);
+      cursor.ahead += strip.a.runs * strip.a.run_length * kLanes;
+    } else {
+      tile.template accumulate<kHasPairs, false>(a, strip, nullptr);
+    }
     if (strip.finish != nullptr) tile.finish(*strip.finish, cursor.row, last_lanes);
     tile.each_in(strip.c[cursor.row], strip.c.step, last_lanes,
                  [](Vector& sum, float* at, const auto& lanes) SPORELING_LAMBDA { lanes.store(sum, at); });

@@ -83,18 +83,21 @@ Chain::Chain(const Lowering& lowering, std::vector<Layer> layers, const View& in
     const ImageSize size(lowering.shape(layer.result));
     links_.push_back({std::move(layer), size});
   }
+  const auto is_pixelwise = [](const Link& link) { return link.layer.is_pixelwise; };
+  const std::optional<View> column = reshape(input, {input.shape[0], input.shape[1], input.shape[2] * input.shape[3], 1});
+  if (column && std::all_of(links_.begin(), links_.end(), is_pixelwise)) {
+    // As one column of pixels, even a small image can be shared out evenly.
+    input_ = *column;
+    input_.strides[3] = input_.strides[2];
+    for (Link& link : links_) link.size.height *= std::exchange(link.size.width, 1);
+  }
   const Layer& first = links_[0].layer;
   const ImageSize& last = links_.back().size;
   can_slice_ =
       std::all_of(links_.begin() + 1, links_.end(), [](const Link& link) { return link.layer.is_channelwise; });
-  slices_at_once_ = first.slices.count();
-  const bool by_slice =
-      can_slice_ && links_.size() > 1 && first.pointwise && links_[0].size.pixels() <= tune("T_SLICE", 200);
-  if (by_slice) slices_at_once_ = tune("T_SLICES", 1);
 
   // Each pass over a layer's weights should serve enough pixels to pay for fetching them.
-  const int64_t pixels_at_once =
-      by_slice || weight_floats > tune("T_HEAVY", 64 << 10) ? tune("T_PIXH", 256) : tune("T_PIX", 56);
+  const int64_t pixels_at_once = weight_floats > tune("T_HEAVY", 64 << 10) ? tune("T_PIXH", 256) : tune("T_PIX", 112);
   int64_t rows = ceil_div(pixels_at_once, last.width);
   rows = ceil_div(last.height, ceil_div(last.height, rows));
   int64_t layer_scratch = 0;
@@ -128,10 +131,7 @@ void Chain::operator()(const Frame& frame) const {
     for (int64_t image = part.begin / height; image * height < part.end; ++image) {
       const Range rows = {std::max<int64_t>(part.begin - image * height, 0),
                           std::min(part.end - image * height, height)};
-      for (int64_t slice = slices.begin; slice < slices.end; slice += slices_at_once_) {
-        Pass(*this, frame, frame.scratch(member), image, rows, {slice, std::min(slice + slices_at_once_, slices.end)})
-            .advance(links_.size() - 1, rows.end);
-      }
+      Pass(*this, frame, frame.scratch(member), image, rows, slices).advance(links_.size() - 1, rows.end);
     }
   });
 }

@@ -34,7 +34,6 @@ class Chain {
   Matrix output_;
   Grid grid_;
   bool can_slice_ = false;
-  int64_t slices_at_once_ = 0;
   int64_t layer_scratch_offset_ = 0;
   int64_t scratch_floats_ = 0;
 };

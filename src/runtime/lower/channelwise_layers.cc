@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ir/ops/elementwise.h"
 #include "ir/ops/spatial.h"
 #include "runtime/lower/layer.h"
@@ -62,16 +64,20 @@ std::optional<Layer> scaling_layer(Lowering& lowering, ValueId value) {
 
   const Fusion fusion = Fusion(value, 1, pixels_by_channels(shape.rank())).after_scale().extend(lowering);
   Layer layer = channelwise_layer(lowering, input, fusion.result(), "scale", 1);
+  layer.is_pixelwise = true;
   fusion.describe(layer.needs);
   layer.needs.touched.push_back(scales->address);
   layer.run = [fusion, scales = *scales, &kernels = lowering.kernels()](const Frame& frame, const Band& band) {
     kernels::Epilogue epilogue = fusion.in(frame);
     epilogue.scale = frame.read(scales)[band.image];
     const auto& [image, input, output, rows, channels, scratch] = band;
-    for (int64_t y = rows.begin; y < rows.end; ++y) {
+    for (int64_t y = rows.begin; y < rows.end;) {
+      const bool is_linear = input.row_step == input.width * input.pixel_step;
+      const int64_t count = is_linear ? std::min(rows.end - y, input.rows_kept - y % input.rows_kept) : 1;
       kernels.finish({input.row(y), input.pixel_step}, {output.row(y), output.pixel_step},
-                     {output.width, channels.size()},
+                     {count * output.width, channels.size()},
                      epilogue.at((image * output.height + y) * output.width, channels.begin));
+      y += count;
     }
   };
   return layer;

@@ -107,9 +107,8 @@ std::optional<Layer> convolution_layer(Lowering& lowering, ValueId value) {
     layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_depthwise(frame, band); };
   } else if (slides.is_one_pixel()) {
     layer.run = [convolution](const Frame& frame, const Band& band) { convolution.run_in_place(frame, band); };
-    if (packing->groups == 1 && slides.y.stride == 1 && slides.x.stride == 1) {
-      layer.pointwise = {value, weights, convolution.fusion};
-    }
+    layer.is_pixelwise = slides.y.stride == 1 && slides.x.stride == 1;
+    if (layer.is_pixelwise && packing->groups == 1) layer.pointwise = {value, weights, convolution.fusion};
   } else {
     const Staging staging(slides, *packing, ImageSize(lowering.shape(input)), size.width, channel_step);
     layer.reads_any_layout = true;

@@ -27,7 +27,7 @@ bool should_join(const Lowering& lowering, const std::vector<Layer>& layers, Val
   const ImageSize between(lowering.shape(layers.back().result));
   const bool is_channelwise =
       conv == nullptr || (conv->groups == between.channels && node.type.shape[1] == between.channels);
-  if (is_channelwise) return true;
+  if (is_channelwise || (layers.size() == 1 && layers[0].is_channelwise && layers[0].is_pixelwise)) return true;
   // Joining costs a halo for each thread and a pass over the weights for each band, which a small tensor does not
   // repay.
   return between.pixels() * between.channels >= tune("T_JOIN", 64 << 10) && between.pixels() >= tune("T_JOINP", 500);
