@@ -8,7 +8,7 @@
 namespace sporeling {
 
 int64_t useful_members(const Team& team, double work) {
-  constexpr double kLeastWork = 50'000;  // About a microsecond.
+  constexpr double kLeastWork = 25'000;  // About half a microsecond.
   return static_cast<int64_t>(std::clamp<double>(work / kLeastWork, 1, team.size()));
 }
 

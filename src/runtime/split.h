@@ -12,6 +12,11 @@ namespace sporeling {
 /// What it costs to bring one element through a core once.
 inline constexpr double kWorkPerElement = 8;
 
+/// What a part pays, beyond its share, when a product is cut: fetching weights costs as much as so many more rows, and
+/// reading inputs that another core made as much as so many more columns.
+inline constexpr double kRowsPerWeightFetch = 8;
+inline constexpr double kColumnsPerInputFetch = 40;
+
 /// Part `index` of `parts` nearly equal ones.
 inline kernels::Range share_of(int64_t total, int64_t parts, int64_t index) {
   return {total * index / parts, total * (index + 1) / parts};

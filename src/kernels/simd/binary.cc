@@ -10,6 +10,12 @@ void zip(Source a, Source b, Rows output, Extent extent, const Function& functio
     const float* left = a.rows[row];
     const float* right = b.rows[row];
     float* to = output[row];
+    if (!a.repeats && !b.repeats) {
+      for_each_vector(extent.columns, [&](int64_t column, const auto& lanes) SPORELING_LAMBDA {
+        lanes.store(function(lanes.load(left + column), lanes.load(right + column)), to + column);
+      });
+      continue;
+    }
     const Vector first_left = splat(*left);
     const Vector first_right = splat(*right);
     for_each_vector(extent.columns, [&](int64_t column, const auto& lanes) SPORELING_LAMBDA {
@@ -38,6 +44,9 @@ void finish(ConstRows input, Rows output, Extent extent, const Epilogue& epilogu
   const Activation activation(epilogue.activation);
   const float* scale = epilogue.scale;
   const float* bias = epilogue.bias;
+  if (scale != nullptr && bias == nullptr && epilogue.residual.data == nullptr && epilogue.activation == nullptr) {
+    return binary(BinaryKind::kMul, {input}, {{scale, 0}}, output, extent);
+  }
   for (int64_t row = 0; row < extent.rows; ++row) {
     const float* from = input[row];
     const float* residual = epilogue.residual.data != nullptr ? epilogue.residual[row] : nullptr;

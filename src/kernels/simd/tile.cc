@@ -11,6 +11,9 @@ constexpr int tallest_tile(int vectors) {
   return rows < 8 ? rows : 8;
 }
 
+/// One row uses each weight once, so it can only stream them, this far ahead.
+constexpr int64_t kStreamLead = 1024;
+
 /// Where a strip has got to.
 struct Cursor {
   const float* a;
@@ -80,6 +83,7 @@ struct Tile {
         SPORELING_UNROLL
         for (int v = 0; v < kVectors; ++v) weights[v] = load(b + v * kLanes);
         if constexpr (kFetches) __builtin_prefetch(ahead, 0, 2);
+        if constexpr (kRows == 1) prefetch(b + kStreamLead, 0);
         SPORELING_UNROLL
         for (int r = 0; r < kRows; ++r) {
           const Vector element = splat(a[r][k]);
@@ -137,7 +141,6 @@ void multiply_tiles(const Strip& strip, Cursor& cursor, int64_t tiles) {
     } else {
       tile.each([](Vector& sum, int, int64_t) SPORELING_LAMBDA { sum = zero(); });
     }
-    // Behind fewer multiplies, a fetch would only get in the way of the loads.
     if (kRows > 1 && cursor.ahead < cursor.ahead_end) {
       tile.template accumulate<kHasPairs, true>(a, strip, cursor.ahead);
       cursor.ahead += strip.a.runs * strip.a.run_length * kLanes;

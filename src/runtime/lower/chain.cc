@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/integers.h"
-#include "runtime/lower/tune.h"
 
 namespace sporeling {
 namespace {
@@ -76,53 +75,65 @@ class Chain::Pass {
 
 Chain::Chain(const Lowering& lowering, std::vector<Layer> layers, const View& input, const View& output)
     : input_(input), output_(output) {
-  int64_t weight_floats = 0;
   for (Layer& layer : layers) {
-    weight_floats += layer.weight_floats;
-    grid_.work += layer.work;
     const ImageSize size(lowering.shape(layer.result));
     links_.push_back({std::move(layer), size});
   }
-  const auto is_pixelwise = [](const Link& link) { return link.layer.is_pixelwise; };
-  const std::optional<View> column = reshape(input, {input.shape[0], input.shape[1], input.shape[2] * input.shape[3], 1});
-  if (column && std::all_of(links_.begin(), links_.end(), is_pixelwise)) {
-    // As one column of pixels, even a small image can be shared out evenly.
-    input_ = *column;
-    input_.strides[3] = input_.strides[2];
-    for (Link& link : links_) link.size.height *= std::exchange(link.size.width, 1);
-  }
-  const Layer& first = links_[0].layer;
-  const ImageSize& last = links_.back().size;
   can_slice_ =
       std::all_of(links_.begin() + 1, links_.end(), [](const Link& link) { return link.layer.is_channelwise; });
+  flatten_if_pixelwise();
+  size_rings();
+  weigh_parts();
+}
 
-  // Each pass over a layer's weights should serve enough pixels to pay for fetching them.
-  const int64_t pixels_at_once = weight_floats > tune("T_HEAVY", 64 << 10) ? tune("T_PIXH", 256) : tune("T_PIX", 112);
-  int64_t rows = ceil_div(pixels_at_once, last.width);
-  rows = ceil_div(last.height, ceil_div(last.height, rows));
+/// As one column of pixels, even a small image can be shared out evenly.
+void Chain::flatten_if_pixelwise() {
+  const Shape& shape = input_.shape;
+  const std::optional<View> column = reshape(input_, {shape[0], shape[1], shape[2] * shape[3], 1});
+  if (!column || !std::all_of(links_.begin(), links_.end(), [](const Link& link) { return link.layer.is_pixelwise; }))
+    return;
+  input_ = *column;
+  input_.strides[3] = input_.strides[2];
+  for (Link& link : links_) link.size.height *= std::exchange(link.size.width, 1);
+}
+
+void Chain::size_rings() {
+  // Each pass over the weights should serve enough pixels to pay for it, and more if they do not stay in the cache.
+  constexpr int64_t kCachedWeights = 64 << 10;
+  int64_t weight_floats = 0;
+  for (const Link& link : links_) weight_floats += link.layer.weight_floats;
+  const ImageSize& last = links_.back().size;
+  const int64_t most_rows = ceil_div(weight_floats > kCachedWeights ? 256 : 112, last.width);
+
+  int64_t rows = ceil_div(last.height, ceil_div(last.height, most_rows));
   int64_t layer_scratch = 0;
-  double halo = 0;
-  double rows_per_last_row = 1;
   for (size_t i = links_.size(); i-- > 0;) {
     Link& link = links_[i];
     link.rows_at_once = std::min(rows, link.size.height);
     rows = link.layer.y.reach(link.rows_at_once);
-    layer_scratch =
-        std::max(layer_scratch, link.layer.needs.scratch_floats + checked_mul(rows, link.layer.scratch_per_input_row));
-    if (i + 1 < links_.size()) {
-      link.ring_offset = scratch_floats_;
-      scratch_floats_ += link.rows_at_once * link.size.width * ring_pixel_step(link.size.channels);
-    }
-    rows_per_last_row *= static_cast<double>(link.layer.y.stride);
-    if (i > 0) halo += static_cast<double>(link.layer.y.reach(1) - 1) / 2 / rows_per_last_row;
+    const int64_t staged = checked_mul(rows, link.layer.scratch_per_input_row);
+    layer_scratch = std::max(layer_scratch, link.layer.needs.scratch_floats + staged);
+    if (i + 1 == links_.size()) continue;
+    link.ring_offset = layer_scratch_offset_;
+    layer_scratch_offset_ += link.rows_at_once * link.size.width * ring_pixel_step(link.size.channels);
   }
-  layer_scratch_offset_ = scratch_floats_;
-  scratch_floats_ += layer_scratch;
+  scratch_floats_ = layer_scratch_offset_ + layer_scratch;
+}
 
-  constexpr double kPixelsPerWeightFetch = 8;
-  grid_.extent = {last.batch * last.height, can_slice_ ? first.slices.count() : 1};
-  grid_.extra_rows = halo + kPixelsPerWeightFetch / static_cast<double>(last.width);
-  grid_.extra_columns = 10.0 / static_cast<double>(first.slices.width);
+void Chain::weigh_parts() {
+  const ImageSize& last = links_.back().size;
+  const kernels::Panels& slices = links_[0].layer.slices;
+  grid_ = {.extent = {last.batch * last.height, can_slice_ ? slices.count() : 1},
+           .extra_rows = kRowsPerWeightFetch / static_cast<double>(last.width),
+           .extra_columns = kColumnsPerInputFetch / static_cast<double>(slices.width)};
+  double rows_per_last_row = 1;
+  for (size_t i = links_.size(); i-- > 0;) {
+    const Layer& layer = links_[i].layer;
+    grid_.work += layer.work;
+    rows_per_last_row *= static_cast<double>(layer.y.stride);
+    // The halo, which the parts on both sides of a cut compute.
+    if (i > 0) grid_.extra_rows += static_cast<double>(layer.y.reach(1) - 1) / 2 / rows_per_last_row;
+  }
 }
 
 void Chain::operator()(const Frame& frame) const {

@@ -29,6 +29,10 @@ class Chain {
   };
   class Pass;
 
+  void flatten_if_pixelwise();
+  void size_rings();
+  void weigh_parts();
+
   std::vector<Link> links_;
   View input_;
   Matrix output_;

@@ -5,7 +5,6 @@
 #include "runtime/lower/chain.h"
 #include "runtime/lower/lower.h"
 #include "runtime/lower/product.h"
-#include "runtime/lower/tune.h"
 
 namespace sporeling {
 namespace {
@@ -30,7 +29,9 @@ bool should_join(const Lowering& lowering, const std::vector<Layer>& layers, Val
   if (is_channelwise || (layers.size() == 1 && layers[0].is_channelwise && layers[0].is_pixelwise)) return true;
   // Joining costs a halo for each thread and a pass over the weights for each band, which a small tensor does not
   // repay.
-  return between.pixels() * between.channels >= tune("T_JOIN", 64 << 10) && between.pixels() >= tune("T_JOINP", 500);
+  constexpr int64_t kLeastFloats = 64 << 10;
+  constexpr int64_t kLeastPixels = 500;
+  return between.pixels() * between.channels >= kLeastFloats && between.pixels() >= kLeastPixels;
 }
 
 /// The axes batch, channels, height and width.

@@ -12,12 +12,11 @@ void emit_product(Lowering& lowering, ValueId value, const View& rows, const Pac
   const Matrix a(rows);
   const Matrix c(lowering.write(fusion.result(), layout));
 
-  constexpr double kRowsPerWeightFetch = 8;
   const double row_work = static_cast<double>(packing.floats());
   const Grid grid = {.extent = {rows.shape[0], packing.panels.count()},
                      .work = (static_cast<double>(rows.shape[0]) + kRowsPerWeightFetch) * row_work,
                      .extra_rows = kRowsPerWeightFetch,
-                     .extra_columns = 10.0 / static_cast<double>(packing.panels.width)};
+                     .extra_columns = kColumnsPerInputFetch / static_cast<double>(packing.panels.width)};
   StepNeeds needs = {concat("product ", rows.shape[0], "x", rows.shape[1], "x", packing.panels.columns),
                      {a.address, weights.address, c.address},
                      lowering.flops(value),

@@ -4,7 +4,6 @@
 #include "ir/ops/spatial.h"
 #include "runtime/lower/layer.h"
 #include "runtime/lower/lower.h"
-#include "runtime/lower/tune.h"
 #include "runtime/split.h"
 
 namespace sporeling {
@@ -26,8 +25,8 @@ int64_t count_tiles(const ImageSize& size) {
 /// As many as keep their transformed patches and sums in the second-level cache, but enough to repay transforming the
 /// weights.
 int64_t tiles_at_once(int64_t channels) {
-  const int64_t kCacheFloats = tune("T_WCACHE", 200) << 10;
-  return std::clamp<int64_t>(kCacheFloats / (36 * (channels + 64)), tune("T_WMIN", 16), 64);
+  constexpr int64_t kCacheFloats = 200 << 10;
+  return std::clamp<int64_t>(kCacheFloats / (36 * (channels + 64)), 16, 64);
 }
 
 }  // namespace
