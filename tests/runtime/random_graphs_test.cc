@@ -1,0 +1,154 @@
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "runtime/harness.h"
+#include "runtime/moves.h"
+
+namespace sporeling::moves {
+namespace {
+
+struct Family {
+  std::function<TensorType(Random&)> first_input;
+  std::vector<Move> moves;
+  int64_t most_elements = 0;
+  int64_t most_moves = 0;
+};
+
+/// Mostly a line of moves. Its outputs may be any values on the way too, even twice, or inputs or constants.
+Graph random_graph(const Family& family, const Random& start) {
+  Sketch sketch(start);
+  Random& random = sketch.random;
+  Draft draft = {sketch, random, family.most_elements};
+  const auto any_value = [&] { return draft.values[random.below(std::ssize(draft.values))]; };
+
+  const TensorType type = family.first_input(random);
+  Value last = draft.values.emplace_back(sketch.input(type.shape, type.dtype));
+  std::vector<Value> outputs;
+  for (int64_t left = random.between(1, family.most_moves); left > 0; --left) {
+    if (random.one_in(8)) outputs.push_back(std::exchange(last, any_value()));
+    last = draft.values.emplace_back(family.moves[random.below(std::ssize(family.moves))](draft, last));
+  }
+  outputs.push_back(last);
+  while (random.one_in(4)) outputs.push_back(random.one_in(8) ? sketch.weights({2}) : any_value());
+  return sketch.finish(outputs);
+}
+
+/// `steps` are parts of the names of steps that the family is there to reach.
+void check_family(const Family& family, int seeds, const std::vector<std::string>& steps) {
+  std::string reached;
+  for_each_seed(seeds, [&](Random& random) {
+    const Graph graph = random_graph(family, random);
+    check_graph(graph, random_inputs(graph, random));
+    if (testing::Test::HasFailure()) return;
+    for (const std::string& step : steps_of(graph)) reached += step + "\n";
+  });
+  if (testing::Test::HasFailure() || GTEST_FLAG_GET(random_seed) != 0) return;
+  for (const std::string& step : steps) EXPECT_THAT(reached, testing::ContainsRegex(step));
+}
+
+const std::vector<Move> kImageMoves = {convolve,
+                                       convolve,
+                                       convolve,
+                                       convolve,
+                                       convolve_depthwise,
+                                       convolve_depthwise,
+                                       pool,
+                                       batch_norm,
+                                       squeeze_and_excite,
+                                       shuffle_channels,
+                                       branch,
+                                       branch,
+                                       slice,
+                                       concatenate,
+                                       pad,
+                                       resize,
+                                       reduce,
+                                       normalize,
+                                       arithmetic,
+                                       activate,
+                                       transpose};
+
+const std::vector<Move> kSequenceMoves = {multiply,   multiply, multiply, attend,      attend,    normalize, normalize,
+                                          arithmetic, activate, reduce,   transpose,   transpose, reshape,   reshape,
+                                          broadcast,  select,   slice,    concatenate, gather,    pad,       resize};
+
+Shape random_shape(Random& random, int64_t rank, std::initializer_list<int> extents) {
+  Shape shape = Dims::filled(static_cast<int>(rank), 1);
+  for (int64_t& extent : shape) extent = random.pick(extents);
+  if (rank > 0 && random.one_in(20)) shape[random.below(rank)] = 0;
+  return shape;
+}
+
+TEST(RandomGraphs, SmallImages) {
+  const auto input = [](Random& random) {
+    Shape shape = {random.pick({1, 1, 1, 2, 3}), random.pick({1, 2, 3, 4, 12, 16, 17, 24, 40}), random.between(1, 13)};
+    if (!random.one_in(6)) shape.push_back(random.between(1, 13));
+    if (random.one_in(40)) shape = {shape[0], 4, 3, 4, 5};
+    if (random.one_in(60)) shape[0] = 0;
+    return TensorType{DType::kF32, shape};
+  };
+  check_family({input, kImageMoves, 8000, 6}, 150,
+               {"winograd", "conv", "depthwise", "pool", "scale", "product", "pack", "resample", "residual", " > "});
+}
+
+TEST(RandomGraphs, ImagesLargeEnoughForEveryThread) {
+  const auto input = [](Random& random) {
+    return TensorType{
+        DType::kF32,
+        {random.pick({1, 1, 2}), random.pick({3, 8, 16, 20}), random.between(14, 36), random.between(14, 36)}};
+  };
+  check_family({input, kImageMoves, 60'000, 4}, 20, {"winograd", " > "});
+}
+
+TEST(RandomGraphs, DepthFirstChains) {
+  const auto input = [](Random& random) {
+    return TensorType{
+        DType::kF32,
+        {random.pick({1, 1, 1, 2}), random.pick({3, 4, 8}), random.between(24, 40), random.between(24, 40)}};
+  };
+  // A widening, a filter and a narrowing, with tensors between that are too large to be worth keeping.
+  const Move block = [](Draft& draft, const Value& x) {
+    Random& random = draft.random;
+    const int64_t channels = std::min<int64_t>(70'000 / (x.shape[2] * x.shape[3]) + random.below(16), 140);
+    Value y = activate(draft, conv(x, channels, random.pick({1, 1, 3})));
+    if (random.one_in(2)) y = relu(conv(y, channels, 3, 1, channels));
+    if (random.one_in(3)) y = random.pick<Move>({convolve_depthwise, pool})(draft, y);
+    const int64_t size = random.pick({1, 1, 1, 2, 3});
+    const int64_t groups = channels % 2 == 0 && random.one_in(3) ? 2 : 1;
+    return epilogue(draft, conv(y, random.pick({4, 8}), size, size == 3 || random.one_in(4) ? 2 : 1, groups), 1);
+  };
+  check_family({input, {block}, 100'000, 2}, 8, {"conv[^\n]* > depthwise[^\n]* > conv"});
+}
+
+TEST(RandomGraphs, SmallSequences) {
+  const auto input = [](Random& random) {
+    return TensorType{DType::kF32,
+                      random_shape(random, random.pick({0, 1, 2, 2, 3, 3, 3, 4, 4}), {1, 2, 3, 4, 6, 9, 17})};
+  };
+  check_family(
+      {input, kSequenceMoves, 6000, 8}, 300,
+      {"product ", "products", "attention", "softmax", "normalize", "reduce", "select", "elementwise", "copy"});
+}
+
+TEST(RandomGraphs, SequencesLargeEnoughForEveryThread) {
+  const auto input = [](Random& random) {
+    return TensorType{DType::kF32, {random.between(1, 4), random.between(20, 90), random.pick({32, 50, 96, 130, 400})}};
+  };
+  check_family({input, kSequenceMoves, 100'000, 4}, 25, {"product ", "attention", "normalize", "elementwise"});
+}
+
+TEST(RandomGraphs, EveryTypeOfElement) {
+  using enum DType;
+  const auto input = [](Random& random) {
+    const DType dtype =
+        random.pick({kBool, kI8, kI16, kI32, kI64, kU8, kU16, kU32, kU64, kF16, kBF16, kF32, kF32, kF64});
+    return TensorType{dtype, random_shape(random, random.between(0, 4), {1, 2, 3, 4, 6, 9})};
+  };
+  const std::vector<Move> moves = {transpose, slice,  concatenate,      concatenate,     pad, select, reshape,
+                                   broadcast, gather, exact_arithmetic, exact_arithmetic};
+  check_family({input, moves, 3000, 10}, 200, {"copy", "reference Cast"});
+}
+
+}  // namespace
+}  // namespace sporeling::moves
