@@ -63,6 +63,18 @@ TEST(Softmax, TakesRowsThatAreFarFromZero) {
   });
 }
 
+TEST(Softmax, ErrorsDoNotPileUpAlongARowAsLongAsAVocabulary) {
+  // One likely word, beside which each of the others is less than half a unit in the last place.
+  std::vector<float> logits(250'000, -17);
+  logits[0] = 0;
+  const double expected = 1 / (1 + 249'999 * std::exp(-17.0));
+  for_each_set([&](const Kernels& kernels) {
+    std::vector<float> row = logits;
+    kernels.softmax({{row.data(), 0}, {row.data(), 0}, {1, std::ssize(row)}});
+    EXPECT_NEAR(row[0], expected, 1e-5);
+  });
+}
+
 TEST(Softmax, SpoilsOrZeroesOnlyTheRowsThatHaveNoAnswer) {
   for_each_case(100, [](const Kernels& kernels, Random& random) {
     const Extent extent = {random.between(1, 11), random_length(kernels, random, 3)};

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <functional>
+#include <utility>
 
 #include "runtime/harness.h"
 #include "runtime/moves.h"
@@ -26,7 +27,8 @@ Graph random_graph(const Family& family, const Random& start) {
   Value last = draft.values.emplace_back(sketch.input(type.shape, type.dtype));
   std::vector<Value> outputs;
   for (int64_t left = random.between(1, family.most_moves); left > 0; --left) {
-    if (random.one_in(8)) outputs.push_back(std::exchange(last, any_value()));
+    const Value earlier = any_value();
+    if (random.one_in(8) && earlier.count() > 0) outputs.push_back(std::exchange(last, earlier));
     last = draft.values.emplace_back(family.moves[random.below(std::ssize(family.moves))](draft, last));
   }
   outputs.push_back(last);
