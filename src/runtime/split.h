@@ -40,17 +40,29 @@ struct Grid {
   double extra_rows = 0;     ///< For bringing in its columns' weights, and for any halo.
   double extra_columns = 0;  ///< For bringing in its rows' inputs.
 
-  /// The parts down and across whose largest is cheapest.
-  kernels::Extent cut(const Team& team) const;
+  /// A part is done in pieces no smaller than this, at next to no cost, so that a member that is ahead can take some.
+  kernels::Extent least_piece = {INT64_MAX, INT64_MAX};
+
+  struct Cut {
+    kernels::Extent parts = {1, 1};
+    kernels::Extent pieces = {1, 1};  ///< Of each part.
+  };
+  /// The one whose largest part is cheapest.
+  Cut cut(const Team& team) const;
 };
 
-/// Calls `body(rows, columns, member)` for parts that cover the grid.
+/// Calls `body(rows, columns, member)` for pieces that cover the grid.
 template <typename Body>
 void split(Team& team, const Grid& grid, const Body& body) {
-  const kernels::Extent parts = grid.cut(team);
-  team.run(parts.rows * parts.columns, [&](int64_t part, int member) {
-    body(share_of(grid.extent.rows, parts.rows, part / parts.columns),
-         share_of(grid.extent.columns, parts.columns, part % parts.columns), member);
+  const Grid::Cut cut = grid.cut(team);
+  const int64_t pieces = cut.pieces.rows * cut.pieces.columns;
+  team.run(cut.parts.rows * cut.parts.columns * pieces, [&](int64_t task, int member) {
+    const int64_t part = task / pieces;
+    const int64_t piece = task % pieces;
+    const int64_t row = part / cut.parts.columns * cut.pieces.rows + piece / cut.pieces.columns;
+    const int64_t column = part % cut.parts.columns * cut.pieces.columns + piece % cut.pieces.columns;
+    body(share_of(grid.extent.rows, cut.parts.rows * cut.pieces.rows, row),
+         share_of(grid.extent.columns, cut.parts.columns * cut.pieces.columns, column), member);
   });
 }
 

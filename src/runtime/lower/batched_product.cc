@@ -51,7 +51,8 @@ Packing packing_of(const Lowering& lowering, const View& view, bool is_transpose
 /// Shares out the rows of all the matrices, and calls `body(index, rows, scratch)` for each matrix that a part has.
 template <typename Body>
 void split_stack(const Frame& frame, double work, int64_t count, int64_t height, const Body& body) {
-  split(frame.team, work, count * height, [&](Range part, int member) {
+  const Grid grid = {.extent = {count * height, 1}, .work = work, .least_piece = {height, 1}};
+  split(frame.team, grid, [&](Range part, Range, int member) {
     for (int64_t index = part.begin / height; index * height < part.end; ++index) {
       const int64_t top = index * height;
       body(index, Range{std::max(part.begin, top) - top, std::min(part.end - top, height)}, frame.scratch(member));

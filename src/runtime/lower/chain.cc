@@ -134,6 +134,8 @@ void Chain::weigh_parts() {
     // The halo, which the parts on both sides of a cut compute.
     if (i > 0) grid_.extra_rows += static_cast<double>(layer.y.reach(1) - 1) / 2 / rows_per_last_row;
   }
+  grid_.least_piece.rows = static_cast<int64_t>(std::min(16 * grid_.extra_rows, 1e9)) + 1;
+  if (links_[0].layer.scratch_per_input_row == 0) grid_.least_piece.columns = 2;
 }
 
 void Chain::operator()(const Frame& frame) const {

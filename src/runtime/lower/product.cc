@@ -16,7 +16,8 @@ void emit_product(Lowering& lowering, ValueId value, const View& rows, const Pac
   const Grid grid = {.extent = {rows.shape[0], packing.panels.count()},
                      .work = (static_cast<double>(rows.shape[0]) + kRowsPerWeightFetch) * row_work,
                      .extra_rows = kRowsPerWeightFetch,
-                     .extra_columns = kColumnsPerInputFetch / static_cast<double>(packing.panels.width)};
+                     .extra_columns = kColumnsPerInputFetch / static_cast<double>(packing.panels.width),
+                     .least_piece = {96, packing.is_reduced ? INT64_MAX : 1}};
   StepNeeds needs = {concat("product ", rows.shape[0], "x", rows.shape[1], "x", packing.panels.columns),
                      {a.address, weights.address, c.address},
                      lowering.flops(value),

@@ -50,7 +50,8 @@ bool lower_winograd(Lowering& lowering, ValueId value) {
   const Grid grid = {.extent = {count_tiles(to), slices.count()},
                      .work = lowering.flops(value) / 6,
                      .extra_rows = kWeightTransformCost / kTileCost,
-                     .extra_columns = 2 * kInputTransformCost / kTileCost / static_cast<double>(slices.width)};
+                     .extra_columns = 2 * kInputTransformCost / kTileCost / static_cast<double>(slices.width),
+                     .least_piece = {most_tiles * 3 / 4 + 1, 4}};
   StepNeeds needs = {concat("winograd ", from.channels, " to ", node.type.shape),
                      {input.address, weights, output.address},
                      lowering.flops(value),
