@@ -208,5 +208,16 @@ TEST(Range, StopsShortOfTheLimit) {
   EXPECT_TRUE(refuses(Range{}, {i64({}), i64({0}), i64({})}, "must be one element"));
 }
 
+TEST(Scatter, ReplacesThePartsThatTheIndicesPick) {
+  const Tensor x = counting({3, 2});
+  const Tensor rows = make_tensor(DType::kI64, {3, 1}, {-1, 0, 2});
+  EXPECT_TRUE(
+      is(run(Scatter{}, {x, rows, floats({3, 2}, {10, 11, 20, 21, 30, 31})}), "float32[3, 2]", {20, 21, 2, 3, 30, 31}));
+  EXPECT_TRUE(is(run(Scatter{}, {x, integers({1, 1}), floats({}, {9})}), "float32[3, 2]", {0, 1, 2, 9, 4, 5}));
+  EXPECT_THROW(run(Scatter{}, {x, integers({1, 2}), floats({}, {9})}), Error);
+  EXPECT_TRUE(refuses(Scatter{}, {x, rows, f32({3, 3})}, "the updates are [3, 3], not [3, 2]"));
+  EXPECT_TRUE(refuses(Scatter{}, {x, i64({3}), f32({})}, "do not pick parts of"));
+}
+
 }  // namespace
 }  // namespace sporeling

@@ -72,5 +72,14 @@ TEST(Reductions, InferDynamicShapesAndRefuseWrongOperands) {
   EXPECT_TRUE(refuses(Normalize{}, {i64({2})}, "expected floats"));
 }
 
+TEST(RunningSum, AddsAlongOneAxisFromEitherEnd) {
+  const Tensor x = floats({2, 3}, {1, 2, 3, 4, 5, 6});
+  EXPECT_TRUE(is(run(RunningSum{0}, {x}), "float32[2, 3]", {1, 2, 3, 5, 7, 9}));
+  EXPECT_TRUE(is(run(RunningSum{.axis = 1, .exclusive = true}, {x}), "float32[2, 3]", {0, 1, 3, 0, 4, 9}));
+  EXPECT_TRUE(is(run(RunningSum{.axis = 1, .reverse = true}, {x}), "float32[2, 3]", {6, 5, 3, 15, 11, 6}));
+  EXPECT_TRUE(is(run(RunningSum{}, {list_of(DType::kI8, {127, 1})}), "int8[2]", {127, -128}));
+  EXPECT_TRUE(refuses(RunningSum{2}, {x}, "axis"));
+}
+
 }  // namespace
 }  // namespace sporeling
