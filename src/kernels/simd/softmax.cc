@@ -4,6 +4,9 @@
 namespace sporeling::kernels::SPORELING_ISA {
 namespace {
 
+/// Long rows are summed in blocks of this many columns, so that small powers do not vanish beside a large one.
+constexpr int64_t kBlock = 64 * kLanes;
+
 /// Rows go side by side, which hides the latency of the reductions.
 template <int kRows, bool kHasMask>
 void softmax_rows(const RowSoftmax& arguments, int64_t first) {
@@ -19,7 +22,6 @@ void softmax_rows(const RowSoftmax& arguments, int64_t first) {
 
   // A NaN need not survive this pass: it reaches the sum, and through that the whole row.
   Vector largest[kRows];
-  Vector sums[kRows];
   SPORELING_UNROLL
   for (Vector& value : largest) value = splat(-kInfinity);
   for_each_vector(columns, [&](int64_t column, const auto& lanes) SPORELING_LAMBDA {
@@ -27,25 +29,30 @@ void softmax_rows(const RowSoftmax& arguments, int64_t first) {
     for (int r = 0; r < kRows; ++r) largest[r] = hn::Max(largest[r], logit(r, column, lanes));
   });
   SPORELING_UNROLL
-  for (int r = 0; r < kRows; ++r) {
-    largest[r] = hn::MaxOfLanes(Tag(), largest[r]);
-    sums[r] = zero();
-  }
+  for (Vector& value : largest) value = hn::MaxOfLanes(Tag(), value);
 
-  for_each_vector(columns, [&](int64_t column, const auto& lanes) SPORELING_LAMBDA {
-    Vector powers[kRows];
+  double totals[kRows] = {};
+  for (int64_t block = 0; block < columns; block += kBlock) {
+    Vector sums[kRows];
     SPORELING_UNROLL
-    for (int r = 0; r < kRows; ++r) powers[r] = exp2((logit(r, column, lanes) - largest[r]) * splat(kLog2E));
+    for (Vector& sum : sums) sum = zero();
+    for_each_vector(lesser(kBlock, columns - block), [&](int64_t offset, const auto& lanes) SPORELING_LAMBDA {
+      Vector powers[kRows];
+      SPORELING_UNROLL
+      for (int r = 0; r < kRows; ++r) powers[r] = exp2((logit(r, block + offset, lanes) - largest[r]) * splat(kLog2E));
+      SPORELING_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        sums[r] += powers[r];
+        lanes.store(powers[r], output[r] + block + offset);
+      }
+    });
     SPORELING_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-      sums[r] += powers[r];
-      lanes.store(powers[r], output[r] + column);
-    }
-  });
+    for (int r = 0; r < kRows; ++r) totals[r] += sum_of_lanes(sums[r]);
+  }
 
   SPORELING_UNROLL
   for (int r = 0; r < kRows; ++r) {
-    const float sum = sum_of_lanes(sums[r]);
+    const auto sum = static_cast<float>(totals[r]);
     float* row = output[r];
     if (arguments.nan_as_zero && __builtin_isnan(sum)) {
       __builtin_memset(row, 0, columns * sizeof(float));
