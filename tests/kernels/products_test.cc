@@ -97,9 +97,10 @@ void check_product(const Kernels& kernels, Random& random, Patches a, Extent ext
   EXPECT_TRUE(c.match([&](int64_t row, int64_t column) {
     Sum sum;
     const float* weight = b.by_column[column];
-    for (int64_t offset : offsets) {
-      const float* run = a.data + start_of(a, row) + offset;
-      for (int64_t k = 0; k < a.run_length; ++k) sum.add(double{run[k]} * *weight++);
+    for (int64_t i = 0; i < a.runs; ++i, weight += a.run_length) {
+      if (a.is_zero(i)) continue;
+      const float* run = a.data + start_of(a, row) + offsets[i];
+      for (int64_t k = 0; k < a.run_length; ++k) sum.add(double{run[k]} * weight[k]);
     }
     return epilogue.apply(sum.expected(), row, column);
   }));
@@ -182,6 +183,22 @@ TEST(Multiply, ReadsWindowsAsLinesOfRuns) {
     a.run_offsets = offsets.data();
     const int64_t rows = is_tall ? random.between(250, 600) : random.between(1, is_deep ? 8 : 40);
     check_product(kernels, random, a, {rows, random_length(kernels, random, is_tall ? 2 : 6)});
+  });
+}
+
+TEST(Multiply, ReadsNothingOfTheRunsThatCountAsZeros) {
+  for_each_precision(30, [](const Kernels& kernels, Random& random) {
+    const int64_t runs = random.pick({2, 3, 9, 64});
+    Patches a = {.step = 3, .run_length = runs < 9 && random.one_in(2) ? 400 : random.between(1, 5), .runs = runs};
+    std::vector<int64_t> offsets(runs);
+    const int64_t kept = random.below(runs);
+    for (int64_t run = 0; run < runs; ++run) {
+      if (run == kept || random.one_in(2)) continue;
+      a.zero_runs |= uint64_t{1} << run;
+      offsets[run] = -(int64_t{1} << 40);
+    }
+    a.run_offsets = offsets.data();
+    check_product(kernels, random, a, {random.between(1, 9), random_length(kernels, random, 6)});
   });
 }
 

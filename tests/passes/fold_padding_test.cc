@@ -5,31 +5,54 @@ namespace {
 
 using X = const Value&;
 
-const Shape kImage = {1, 2, 7, 6};
+const Shape kImage = {1, 2, 5, 6};
 
-Value padded(X x, const Dims& amounts, double fill = 0, Pad::Mode mode = Pad::Mode::kConstant) {
-  return x.sketch->add(Pad{mode}, {x, x.sketch->integers(amounts), x.sketch->number(fill)});
+/// A Pad and then a Conv. A test changes one part.
+struct Spelling {
+  Dims amounts = {0, 0, 1, 0, 0, 0, 2, 1};
+  Pad::Mode mode = Pad::Mode::kConstant;
+  Formula fill = [](X x) { return x.sketch->number(0); };
+  Window window = {{{3, 2}, {2, 1, 2, 1, 0}}};
+
+  Value operator()(X x) const {
+    Sketch& sketch = *x.sketch;
+    const Value padded = sketch.add(Pad{mode}, {x, sketch.integers(amounts), fill(x)});
+    Shape filters = {3, padded.shape[1]};
+    for (const WindowAxis& axis : window.axes) filters.push_back(axis.size);
+    return sketch.add(Conv{window}, {padded, sketch.weights(filters)});
+  }
+};
+
+TEST(FoldPadding, AddsEachAmountToItsSideOfTheWindow) {
+  EXPECT_EQ(rewritten(Spelling(), kImage), "Conv");
+  EXPECT_EQ(rewritten(Spelling{.amounts = {0, 0, 0, 2, 0, 0, 1, 0}}, kImage), "Conv");
+  EXPECT_EQ(rewritten(Spelling{.amounts = {0, 0, 2, 0, 0, 0}, .window = {{{3}}}}, {2, 3, 7}), "Conv");
 }
 
-Value convolved(X x, Window::Padding padding = Window::Padding::kExplicit) {
-  const Window window = {{{.size = 3, .stride = 2, .pad_begin = 1}, {.size = 3}}, padding};
-  return x.sketch->add(Conv{window}, {x, x.sketch->weights({4, x.shape[1], 3, 3})});
+TEST(FoldPadding, LeavesOtherPadding) {
+  EXPECT_TRUE(is_left_alone(Spelling{.amounts = {0, 1, 1, 1, 0, 0, 1, 1}}, kImage));
+  EXPECT_TRUE(is_left_alone(Spelling{.amounts = {0, 0, 1, 1, 1, 0, 1, 1}}, kImage));
+  EXPECT_TRUE(is_left_alone(Spelling{.amounts = {0, 0, 1, 1, 0, 0, 1, -1}}, kImage));
+  EXPECT_TRUE(is_left_alone(Spelling{.amounts = {0, 0, 4, 0, 0, 0, 0, 0}}, kImage));
+  EXPECT_TRUE(is_left_alone(Spelling{.mode = Pad::Mode::kReflect}, kImage));
+  EXPECT_TRUE(is_left_alone(Spelling{.fill = [](X x) { return x.sketch->number(1); }}, kImage));
+  EXPECT_TRUE(is_left_alone(Spelling{.fill = [](X x) { return x.sketch->input({}); }}, kImage));
+  EXPECT_TRUE(is_left_alone(Spelling(), {1, 2, 0, 6}));
 }
 
-TEST(FoldPadding, AddsZerosToTheConvolutionsOwnPadding) {
-  EXPECT_EQ(rewritten([](X x) { return convolved(padded(x, {0, 0, 0, 0, 0, 0, 1, 1})); }, kImage), "Conv");
-  EXPECT_EQ(rewritten([](X x) { return convolved(padded(x, {0, 0, 1, 2, 0, 0, 3, 0})); }, kImage), "Conv");
+TEST(FoldPadding, LeavesWindowsWhosePlacesDependOnWhereTheInputEnds) {
+  EXPECT_TRUE(is_left_alone(Spelling{.window = {{{3, 2}, {3, 2}}, Window::Padding::kSameUpper}}, kImage));
+  // Rounding up keeps a last window that starts in the zeros, but not one that starts in the window's own padding.
+  const Spelling rounding_up = {.amounts = {0, 0, 0, 0, 0, 2}, .window = {.axes = {{2, 2}}, .round_up = true}};
+  EXPECT_TRUE(is_left_alone(rounding_up, {1, 2, 4}));
 }
 
-TEST(FoldPadding, LeavesAnyOtherPadding) {
-  const Dims border = {0, 0, 1, 1, 0, 0, 1, 1};
-  EXPECT_TRUE(is_left_alone([&](X x) { return convolved(padded(x, border, 0.5)); }, kImage));
-  EXPECT_TRUE(is_left_alone([&](X x) { return convolved(padded(x, border, 0, Pad::Mode::kReflect)); }, kImage));
-  EXPECT_TRUE(is_left_alone([&](X x) { return convolved(padded(x, border), Window::Padding::kSameUpper); }, kImage));
-  EXPECT_TRUE(is_left_alone([](X x) { return convolved(padded(x, {0, 1, 1, 1, 0, 0, 1, 1})); }, kImage));
-  EXPECT_TRUE(is_left_alone([](X x) { return convolved(padded(x, {0, 0, 1, 1, 1, 0, 1, 1})); }, kImage));
-  EXPECT_TRUE(is_left_alone([](X x) { return convolved(padded(x, {0, 0, -1, 1, 0, 0, 1, 1})); }, kImage));
-  EXPECT_TRUE(is_left_alone([](X x) { return convolved(padded(x, {0, 0, 9, 0, 0, 0, 0, 0})); }, kImage));
+TEST(FoldPadding, LeavesPools) {
+  const auto formula = [](X x) {
+    const Value padded = x.sketch->add(Pad{}, {x, x.sketch->integers({0, 0, 1, 0, 0, 1}), x.sketch->number(0)});
+    return apply(Pool{Pool::Kind::kMax, {{{2}}}}, padded);
+  };
+  EXPECT_TRUE(is_left_alone(formula));
 }
 
 }  // namespace

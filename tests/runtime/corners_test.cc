@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "runtime/harness.h"
 #include "support/sketch.h"
 
@@ -87,6 +89,40 @@ TEST(Corners, ConcatenationsNestedPastTheLimitOfTheSearch) {
   });
 }
 
+TEST(Corners, PartsThatLieSideBySideButInAnotherOrder) {
+  check({4, 2}, [](X x) { return joined(0, {sliced(x, 0, 0, 2), transposed(sliced(x, 0, 2, 4), {1, 0})}); });
+}
+
+TEST(Corners, DilatedWindowsWithSomeOrAllOfTheirTapsInThePadding) {
+  for_each_seed(12, [](Random& random) {
+    Sketch sketch;
+    const Value x = sketch.input({1, random.pick({2, 34}), random.between(1, 4), random.between(1, 4)});
+    const auto any_axis = [&](int64_t input) {
+      WindowAxis axis = {random.between(1, 3), random.between(1, 6), random.between(2, 5), random.below(10),
+                         random.pick({0, 0, 3, 9})};
+      axis.pad_begin = std::max(axis.pad_begin, axis.span() - input - axis.pad_end);
+      return axis;
+    };
+    std::vector<Value> outputs(12);
+    for (Value& output : outputs) {
+      const WindowAxis down = any_axis(x.shape[2]);
+      const WindowAxis across = any_axis(x.shape[3]);
+      output = convolve(x, x.shape[1], down, across, random.pick({1, 1, 2})) + 1;
+    }
+    check_graph(sketch.finish(outputs));
+  });
+  // The only two windows across both end before the input begins.
+  check({1, 2, 3, 1}, [](X x) { return convolve(x, 3, {}, {2, 4, 2, 7, 0}) + 1; });
+}
+
+TEST(Corners, StepsLargeEnoughToBeCutIntoPieces) {
+  check({1, 8, 64, 40}, [](X x) { return conv(relu(conv(relu(conv(x, 144, 1)), 144, 3, 1, 144)), 8, 1); });
+  check({1, 24, 40, 40}, [](X x) { return conv(x, 72, 3); });
+  check({420, 40}, [](X x) { return dense(x, 270); });
+  check({3, 400}, [](X x) { return dense(x, 700); });
+  check({9, 60, 40}, [](X x) { return matmul(softmax(matmul(x, transposed(x, {0, 2, 1})) / 8), x); });
+}
+
 TEST(Corners, TheGreatestRank) {
   check(Dims::filled(kMaxRank, 2), [](X x) {
     const Value mixed = transposed(x, x.sketch->random.permutation(kMaxRank)) + x;
@@ -116,6 +152,10 @@ TEST(Corners, AResultReplacesOnlyAResidualThatLiesAsItDoesAndThatNothingElseNeed
       });
     };
     check_block([&](X a, X b) { return conv(a, 32, size) + b; });
+    check_block([&](X a, X b) {
+      const Value second_half = conv(a, 16, size) + sliced(b, 1, 8, 24);
+      return joined(1, {conv(a, 16, 1), second_half});
+    });
     check_block([&](X a, X) { return conv(a, 32, size) + a; });
     check_block([&](X a, X b) { return (conv(a, 32, size) + b) * b; });
     check_block([&](X a, X b) { return conv(transposed(b, {0, 1, 3, 2}), 32, size) + b + a; });

@@ -35,6 +35,12 @@ Value convolution(Draft& draft, const Value& x, const Window& window, int64_t ch
   return epilogue(draft, sketch.add(Conv{window, groups}, {x, weights}), 1);
 }
 
+Value with_zeros_round_it(Draft& draft, const Value& x) {
+  Dims amounts = Dims::filled(2 * x.rank(), 0);
+  for (int i = 0; i < amounts.rank(); ++i) amounts[i] = i % x.rank() < 2 ? 0 : draft.random.below(3);
+  return draft.sketch.add(Pad{}, {x, draft.sketch.integers(amounts), draft.sketch.number(0)});
+}
+
 /// Often as many as there is room for, since only large tensors are worth running depth-first.
 int64_t random_channels(Draft& draft, const Value& x) {
   const int64_t most = std::clamp<int64_t>(draft.room(x) * x.shape[1], 1, 160);
@@ -61,7 +67,8 @@ Value convolve(Draft& draft, const Value& x) {
     window = centred_window(x, 3, random.one_in(4) ? 2 : 1);
   }
   const int64_t groups = !random.one_in(4) ? 1 : random.one_in(4) ? x.shape[1] : random_divisor(draft, x.shape[1]);
-  return convolution(draft, x, window, std::max<int64_t>(channels / groups, 1) * groups, groups);
+  const Value input = random.one_in(8) ? with_zeros_round_it(draft, x) : x;
+  return convolution(draft, input, window, std::max<int64_t>(channels / groups, 1) * groups, groups);
 }
 
 Value convolve_depthwise(Draft& draft, const Value& x) {

@@ -91,7 +91,11 @@ Value pad(Draft& draft, const Value& x) {
 }
 
 Value select(Draft& draft, const Value& x) {
-  const Value condition = draft.partner(x.shape, DType::kBool);
+  Value condition = draft.partner(x.shape, DType::kBool);
+  if (draft.random.one_in(3)) {
+    const BinaryKind kind = draft.random.pick({BinaryKind::kAnd, BinaryKind::kOr, BinaryKind::kXor});
+    condition = binary(kind, condition, draft.partner(x.shape, DType::kBool));
+  }
   const Value other = draft.partner(x.shape, x.dtype);
   return draft.random.one_in(2) ? where(condition, x, other) : where(condition, other, x);
 }

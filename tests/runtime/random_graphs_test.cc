@@ -49,6 +49,9 @@ void check_family(const Family& family, int seeds, const std::vector<std::string
   for (const std::string& step : steps) EXPECT_THAT(reached, testing::ContainsRegex(step));
 }
 
+/// An empty batch stays where it is, since no window fits an empty axis.
+Value transpose_image(Draft& draft, const Value& x) { return x.count() > 0 ? transpose(draft, x) : x; }
+
 const std::vector<Move> kImageMoves = {convolve,
                                        convolve,
                                        convolve,
@@ -69,7 +72,7 @@ const std::vector<Move> kImageMoves = {convolve,
                                        normalize,
                                        arithmetic,
                                        activate,
-                                       transpose};
+                                       transpose_image};
 
 const std::vector<Move> kSequenceMoves = {multiply,   multiply, multiply, attend,      attend,    normalize, normalize,
                                           arithmetic, activate, reduce,   transpose,   transpose, reshape,   reshape,
@@ -90,7 +93,7 @@ TEST(RandomGraphs, SmallImages) {
     if (random.one_in(60)) shape[0] = 0;
     return TensorType{DType::kF32, shape};
   };
-  check_family({input, kImageMoves, 8000, 6}, 150,
+  check_family({input, kImageMoves, 8000, 6}, 250,
                {"winograd", "conv", "depthwise", "pool", "scale", "product", "pack", "resample", "residual", " > "});
 }
 
@@ -100,7 +103,7 @@ TEST(RandomGraphs, ImagesLargeEnoughForEveryThread) {
         DType::kF32,
         {random.pick({1, 1, 2}), random.pick({3, 8, 16, 20}), random.between(14, 36), random.between(14, 36)}};
   };
-  check_family({input, kImageMoves, 60'000, 4}, 20, {"winograd", " > "});
+  check_family({input, kImageMoves, 60'000, 4}, 40, {"winograd", " > "});
 }
 
 TEST(RandomGraphs, DepthFirstChains) {
@@ -128,16 +131,15 @@ TEST(RandomGraphs, SmallSequences) {
     return TensorType{DType::kF32,
                       random_shape(random, random.pick({0, 1, 2, 2, 3, 3, 3, 4, 4}), {1, 2, 3, 4, 6, 9, 17})};
   };
-  check_family(
-      {input, kSequenceMoves, 6000, 8}, 300,
-      {"product ", "products", "attention", "softmax", "normalize", "reduce", "select", "elementwise", "copy"});
+  check_family({input, kSequenceMoves, 6000, 8}, 300,
+               {"product ", "products", "attention", "softmax", "normalize", "reduce", "logic", "elementwise", "copy"});
 }
 
 TEST(RandomGraphs, SequencesLargeEnoughForEveryThread) {
   const auto input = [](Random& random) {
     return TensorType{DType::kF32, {random.between(1, 4), random.between(20, 90), random.pick({32, 50, 96, 130, 400})}};
   };
-  check_family({input, kSequenceMoves, 100'000, 4}, 25, {"product ", "attention", "normalize", "elementwise"});
+  check_family({input, kSequenceMoves, 100'000, 4}, 50, {"product ", "attention", "normalize", "elementwise"});
 }
 
 TEST(RandomGraphs, EveryTypeOfElement) {
