@@ -44,7 +44,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--models", nargs="+", metavar="NAME", help="only these models of the set")
     add("--figures", nargs="+", choices=figures, default=figures, help="only these figures")
     add("--engines", nargs="+", choices=TITLES, default=list(TITLES), help="only these engines")
-    add("--threads", nargs="+", type=int, default=[1, 2], help="default 1 2; all figures but latency use the first")
+    add(
+        "--threads",
+        nargs="+",
+        type=int,
+        default=[1, 2],
+        help="default 1 2; idle uses the largest, and the other figures but latency the first",
+    )
     add("--seconds", type=float, default=2.0, help="timed runs for each engine, model and figure (default 2)")
     add("--starts", type=int, default=3, help="fresh processes that measure start-up or memory (default 3)")
     add("--output", type=Path, default="build/bench", metavar="DIR", help="for SET.md, .json and .svg (build/bench)")

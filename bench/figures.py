@@ -19,7 +19,7 @@ class Figure:
     title: str
     target: float | None
     threads: int
-    quantity: Literal["latency", "first result", "memory"] = "latency"
+    quantity: Literal["latency", "falling asleep", "first result", "memory"] = "latency"
     peers: Sequence[str] = PEERS
     batch: int = 1
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Figure:
 
 
 def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
-    """Plain latency is measured at each thread count, and the rest at the first."""
+    """Plain latency is measured at each thread count, idling at the largest, and the rest at the first."""
     first = thread_counts[0]
     return [
         *(Figure("latency", "Latency", 1.3, threads) for threads in thread_counts),
@@ -47,4 +47,5 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("throughput", f"Throughput at batch {THROUGHPUT_BATCH}", 1.15, first, batch=THROUGHPUT_BATCH),
         Figure("start", "From opening the file to the first result", 2, first, "first result"),
         Figure("memory", "Peak memory", 1.3, first, "memory"),
+        Figure("idle", "From a run's end until the threads sleep", None, max(thread_counts), "falling asleep"),
     ]

@@ -94,7 +94,7 @@ class Race:
     def run(self) -> dict[str, Result]:
         self._expected = expected_outputs(self._model)  # This also brings the file into the page cache.
         self._for_each(self._convert)
-        if self._figure.quantity == "latency":
+        if self._figure.quantity in ("latency", "falling asleep"):
             self._take_turns()
         else:
             for rotation in range(self._effort.starts):
@@ -132,11 +132,12 @@ class Race:
 
     def _take_turns(self) -> None:
         rounds = math.ceil(self._effort.seconds / TURN_SECONDS)
+        measure = worker.take_turn if self._figure.quantity == "latency" else worker.time_falling_asleep
         with ExitStack() as stack:
             processes = {each.engine: stack.enter_context(Process(self._figure.environment)) for each in self._entrants}
 
             def take_turn(entrant: Entrant) -> None:
-                entrant.samples += processes[entrant.engine].call(worker.take_turn, self._effort.seconds / rounds)
+                entrant.samples += processes[entrant.engine].call(measure, self._effort.seconds / rounds)
 
             self._for_each(lambda entrant: self._start(entrant, processes[entrant.engine]))
             for rotation in range(rounds):

@@ -81,5 +81,23 @@ def take_turn(seconds: float) -> list[float]:
     return times
 
 
+def _running_threads() -> int:
+    return sum(path.read_text().rpartition(")")[2].split()[0] == "R" for path in Path("/proc/self/task").glob("*/stat"))
+
+
+def time_falling_asleep(seconds: float) -> list[float]:
+    """Milliseconds from the end of a run until this thread is the only one that runs, over and over for `seconds`."""
+    times: list[float] = []
+    deadline = time.perf_counter() + seconds
+    while not times or time.perf_counter() < deadline:
+        _session.run()
+        ended = time.perf_counter()
+        while _running_threads() > 1 and time.perf_counter() < ended + SETTLE_LIMIT_SECONDS:
+            pass
+        times.append((time.perf_counter() - ended) * 1e3)
+    _settle()
+    return times
+
+
 def outputs() -> list[engines.Array]:
     return _session.outputs()

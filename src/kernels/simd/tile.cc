@@ -182,8 +182,10 @@ void multiply_strip(const Strip& strip) {
   const UnaryFunction* later = strip.finish != nullptr ? Activation(strip.finish->activation).later : nullptr;
   Cursor cursor = {strip.a.data, strip.place_in_line, 0, strip.ahead, strip.ahead + strip.ahead_floats};
 
-  const TileFunction* by_height =
-      strip.has_pairs ? kTiles<SPORELING_HAS_AVX512>.by_shape[vectors] : kTiles<false>.by_shape[vectors];
+  const TileFunction* by_height = kTiles<false>.by_shape[vectors];
+#if SPORELING_HAS_AVX512
+  if (strip.has_pairs) by_height = kTiles<true>.by_shape[vectors];
+#endif
 
   const auto run = [&](int height, int tiles) {
     // Few enough that their results are still in the nearest cache for the activation.

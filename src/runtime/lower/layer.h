@@ -51,7 +51,7 @@ struct Layer {
   ValueId result = kNoValue;
   kernels::Slide y;
   bool is_channelwise = false;    ///< Each channel of the output needs the same one of the input, and no other.
-  bool is_pixelwise = false;  ///< The same, of pixels.
+  bool is_pixelwise = false;      ///< The same, of pixels.
   bool reads_any_layout = false;  ///< Otherwise the input's channels must be consecutive.
   kernels::Panels slices;         ///< Where the output's channels can be cut.
   int64_t weight_floats = 0;
