@@ -52,7 +52,22 @@ void check_family(const Family& family, int seeds, const std::vector<std::string
 /// An empty batch stays where it is, since no window fits an empty axis.
 Value transpose_image(Draft& draft, const Value& x) { return x.count() > 0 ? transpose(draft, x) : x; }
 
-const std::vector<Move> kImageMoves = {convolve,
+/// Layers that run depth-first at any size.
+Value convolve_and_filter(Draft& draft, const Value& x) {
+  Value y = convolve(draft, x);
+  do {
+    y = draft.random.one_in(3) ? pool(draft, y) : convolve_depthwise(draft, y);
+  } while (draft.random.one_in(3));
+  return y;
+}
+
+Value gate_and_convolve(Draft& draft, const Value& x) { return convolve(draft, squeeze_and_excite(draft, x)); }
+
+const std::vector<Move> kImageMoves = {convolve_and_filter,
+                                       convolve_and_filter,
+                                       convolve_and_filter,
+                                       gate_and_convolve,
+                                       convolve,
                                        convolve,
                                        convolve,
                                        convolve,
