@@ -140,7 +140,7 @@ struct Slide {
       begin = (begin + dilation - 1) / dilation;
       end = (end + dilation - 1) / dilation;
     }
-    begin = begin < 0 ? 0 : begin;
+    begin = begin < 0 ? 0 : begin > size ? size : begin;
     end = end > size ? size : end;
     return {begin, end < begin ? begin : end};
   }

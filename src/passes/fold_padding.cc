@@ -11,6 +11,7 @@ namespace sporeling {
 ValueId fold_padding(Builder& builder, ValueId value) {
   const Term root(builder.graph(), value);
   if (root.as<Conv>() == nullptr || root.as<Conv>()->window.padding != Window::Padding::kExplicit) return kNoValue;
+  if (root.as<Conv>()->window.round_up) return kNoValue;
   const Term padded = root.operand(0);
   if (padded.as<Pad>() == nullptr || padded.as<Pad>()->mode != Pad::Mode::kConstant) return kNoValue;
   if (!padded.operand(1).node().is_constant() || padded.operand(2).number() != 0) return kNoValue;
