@@ -18,6 +18,9 @@ target_link_options(
   LINKER:--as-needed
   LINKER:-Bsymbolic-functions # Calls within the library need no look-up when it loads.
   LINKER:-z,nodelete # The pool's threads outlive dlclose.
-  $<$<NOT:$<BOOL:${SPORELING_SANITIZE}>>:LINKER:--no-undefined>)
+)
+if(NOT SPORELING_SANITIZE)
+  target_link_options(sporeling PRIVATE LINKER:--no-undefined)
+endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/Install.cmake)

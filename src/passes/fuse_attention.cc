@@ -50,6 +50,11 @@ ValueId fuse_attention(Builder& builder, ValueId value) {
   const Term scores = without_scale(mask ? logits.besides(kAdd, mask) : logits, scale);
   if (!is_plain_product(scores) || scores.node().type.shape != logits.node().type.shape) return kNoValue;
 
+  for (const Term product : {scores, root}) {
+    // No kernel takes an empty operand, and the parts' own evaluation needs no memory.
+    if (product.operand(1).node().type.shape.contains(0)) return kNoValue;
+  }
+
   std::vector<ValueId> operands = {without_scale(scores.operand(0), scale).value(),
                                    without_scale(scores.operand(1), scale).value(), root.operand(1).value()};
   operands.push_back(builder.scalar(DType::kF32, scale));

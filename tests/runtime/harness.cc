@@ -54,14 +54,13 @@ SessionOptions with_arena_of(std::byte filling, int threads) {
           }};
 }
 
-/// The reference evaluations of these two make tensors on the way.
+/// The reference evaluation of Attention makes tensors on the way. Only a graph built by hand can need it.
 bool may_allocate(const Program& program, const Session& session) {
   std::vector<Shape> shapes;
   for (const TensorType& type : session.input_types()) shapes.push_back(type.shape);
   const std::shared_ptr<const Plan> plan = program.plan(shapes, Program::Purpose::kSpeed);
-  return std::any_of(plan->steps.begin(), plan->steps.end(), [](const Step& step) {
-    return step.kernel.starts_with("reference Resize") || step.kernel.starts_with("reference Attention");
-  });
+  return std::any_of(plan->steps.begin(), plan->steps.end(),
+                     [](const Step& step) { return step.kernel.starts_with("reference Attention"); });
 }
 
 bool has_reduced_product(const Graph& graph) {

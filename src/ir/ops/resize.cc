@@ -90,33 +90,30 @@ bool keeps_axis(int axis, int64_t input, int64_t output, const Tensor& target) {
   return input == output && (target.dtype() == DType::kI64 || load<double>(target, axis) == 1);
 }
 
-/// Copies, so that every value of every type survives.
-Tensor pick_along(int axis, Resize::Taps& taps, const Tensor& x, const Shape& shape) {
-  Tensor result({x.dtype(), shape});
-  Gather{axis}.evaluate(std::array{x, Tensor::borrow({DType::kI64, {shape[axis]}}, taps.indices.data())}, result);
-  return result;
-}
+}  // namespace
 
-Tensor blend_along(int axis, const Resize::Taps& taps, const Tensor& x, const Shape& shape) {
-  Tensor result({DType::kF64, shape});
+void Resize::Pass::evaluate(const Tensor& x, const Tensor& result) const {
+  const int64_t extent = result.shape()[axis];
+  if (taps.count == 1) {
+    // Copies, so that every value of every type survives.
+    const Tensor indices = Tensor::borrow({DType::kI64, {extent}}, const_cast<int64_t*>(taps.indices.data()));
+    return Gather{axis}.evaluate(std::array{x, indices}, result);
+  }
   const AroundAxis around(x.shape(), axis);
   int64_t position = 0;
   for (int64_t outer = 0; outer < around.outer; ++outer) {
-    for (int64_t output = 0; output < shape[axis]; ++output) {
+    for (int64_t output = 0; output < extent; ++output) {
       for (int64_t inner = 0; inner < around.inner; ++inner) {
         double sum = 0;
         for (int64_t tap = output * taps.count; tap < (output + 1) * taps.count; ++tap) {
           const int64_t source = (outer * around.extent + taps.indices[tap]) * around.inner + inner;
           sum += taps.weights[tap] * load<double>(x, source);
         }
-        store(result, position++, sum);
+        store(result, position++, is_float(result.dtype()) ? sum : std::nearbyint(sum));
       }
     }
   }
-  return result;
 }
-
-}  // namespace
 
 Resize::Taps Resize::taps(int axis, int64_t input, int64_t output, const Tensor& target) const {
   Taps result;
@@ -163,28 +160,30 @@ TensorType Resize::infer(Operands operands) const {
   return {x.dtype, shape};
 }
 
-void Resize::evaluate(Tensors operands, const Tensor& result) const {
-  Tensor current = operands[0];
+std::vector<Resize::Pass> Resize::passes(const TensorType& x, const Shape& result, const Tensor& target) const {
+  std::vector<Pass> all;
+  TensorType type = {filter == Filter::kNearest ? x.dtype : DType::kF64, x.shape};
   // Axes that shrink go first, so that no step has more elements than both the input and the result.
   for (const bool shrinking : {true, false}) {
-    for (int axis = 0; axis < result.shape().rank(); ++axis) {
-      const int64_t input = operands[0].shape()[axis];
-      const int64_t output = result.shape()[axis];
-      if ((output < input) != shrinking || keeps_axis(axis, input, output, operands[1])) continue;
-      Taps along = taps(axis, input, output, operands[1]);
-      Shape shape = current.shape();
-      shape[axis] = output;
-      current = along.count == 1 ? pick_along(axis, along, current, shape) : blend_along(axis, along, current, shape);
+    for (int axis = 0; axis < result.rank(); ++axis) {
+      if ((result[axis] < x.shape[axis]) != shrinking || keeps_axis(axis, x.shape[axis], result[axis], target))
+        continue;
+      type.shape[axis] = result[axis];
+      all.push_back({axis, taps(axis, x.shape[axis], result[axis], target), type});
     }
   }
-  if (current.dtype() == result.dtype()) {
-    std::copy_n(current.bytes(), byte_size(result.type()), result.bytes());
-    return;
+  if (!all.empty()) all.back().type.dtype = x.dtype;
+  return all;
+}
+
+void Resize::evaluate(Tensors operands, const Tensor& result) const {
+  Tensor current = operands[0];
+  for (const Pass& pass : passes(current.type(), result.shape(), operands[1])) {
+    const Tensor next(pass.type);
+    pass.evaluate(current, next);
+    current = next;
   }
-  for (int64_t i = 0, count = result.count(); i < count; ++i) {
-    const auto value = load<double>(current, i);
-    store(result, i, is_float(result.dtype()) ? value : std::nearbyint(value));
-  }
+  std::copy_n(current.bytes(), byte_size(result.type()), result.bytes());
 }
 
 }  // namespace sporeling

@@ -28,6 +28,17 @@ struct Resize {
   /// `target` is the second operand, and the extents are positive.
   Taps taps(int axis, int64_t input, int64_t output, const Tensor& target) const;
 
+  struct Pass {
+    int axis = 0;
+    Taps taps;
+    TensorType type;  ///< Of its result, which is float64 between two blends.
+
+    /// Allocates nothing.
+    void evaluate(const Tensor& x, const Tensor& result) const;
+  };
+  /// What `evaluate` does, in order. There are none if nothing changes.
+  std::vector<Pass> passes(const TensorType& x, const Shape& result, const Tensor& target) const;
+
   static bool decides_shape(size_t operand) { return operand == 1; }
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "ir/ops/probe.h"
+#include "ir/ops/resize.h"
 #include "runtime/lower/lower.h"
 
 namespace sporeling {
@@ -28,10 +29,27 @@ std::vector<DenseValue> read_operands(Lowering& lowering, ValueId value, StepNee
   return operands;
 }
 
+/// Evaluated whole, it would allocate its taps and what lies between its passes.
+void resize_in_passes(Lowering& lowering, ValueId value, const Resize& resize) {
+  const Node& node = lowering[value];
+  const int rank = node.type.shape.rank();
+  View view = lowering.view(node.operands[0]);
+  const Tensor target = lowering[node.operands[1]].value->tensor();
+  for (const Resize::Pass& pass : resize.passes({view.dtype, view.shape}, node.type.shape, target)) {
+    const DenseValue x = {{view.dtype, view.shape}, lowering.read(view, Layout::dense(rank)).address};
+    view = lowering.allocate(pass.type, Dims::iota(rank));
+    const DenseValue result = {pass.type, view.address};
+    lowering.emit({concat("reference Resize ", pass.type), {x.address, result.address}},
+                  [=](const Frame& frame) { pass.evaluate(x.in(frame), result.in(frame)); });
+  }
+  lowering.define(value, view);
+}
+
 }  // namespace
 
 void lower_to_reference(Lowering& lowering, ValueId value) {
   const Node& node = lowering[value];
+  if (const auto* resize = node.op.as<Resize>()) return resize_in_passes(lowering, value, *resize);
   require_support(node.operands.size() <= kMaxOperands, node.op.name(), " has too many operands");
   StepNeeds needs = {.kernel = concat("reference ", node.op.name(), " ", node.type), .flops = lowering.flops(value)};
   const std::vector<DenseValue> operands = read_operands(lowering, value, needs);
