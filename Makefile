@@ -37,7 +37,7 @@ demo: build minilm ## Rank sentences by meaning with a pretrained model; QUERY='
 test: configure-tests tools minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
 	cmake --build $(RELEASE)
 	$(CTEST) --test-dir $(RELEASE)
-	scripts/export_models.sh suite held-out pretrained
+	scripts/export_models.sh suite held-out pretrained hub-transformers
 	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests
 
 test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one whole model under QEMU
@@ -48,9 +48,9 @@ test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one w
 	scripts/export_models.sh suite
 	SPORELING_BUILD_DIR=$(AARCH64) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests/models/on_aarch64.py
 
-bench: build tools ## Race the other runtimes; SET=held-out picks the other models, and ARGS=--help lists options
+bench: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
-	scripts/export_models.sh $(SET) $(SET)@16
+	scripts/export_models.sh $(filter-out corpus-%,$(SET)) $(addsuffix @16,$(filter suite held-out,$(SET)))
 	@SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m bench --set $(SET) $(ARGS)
 
 lint: configure-tests tools ## Check with clang-format, ruff, mypy and clang-tidy

@@ -12,11 +12,11 @@ import platform
 import sys
 from pathlib import Path
 
-from bench import markdown, worker
+from bench import corpus, markdown, worker
 from bench.chart import chart
 from bench.convert import CONVERTERS
 from bench.engines import OURS, TITLES
-from bench.figures import AVX2_ONLY, Figure, all_figures
+from bench.figures import AVX2_ONLY, Figure, all_figures, figures_for
 from bench.race import Effort, Process, Race
 from bench.results import Report, Table
 
@@ -38,9 +38,9 @@ def version_of(engine: str) -> str:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    figures = [figure.name for figure in all_figures([1])]
+    figures = [*(figure.name for figure in all_figures([1])), "decoding"]
     add = parser.add_argument
-    add("--set", default="suite", help="a folder under SPORELING_MODELS: suite (the default) or held-out")
+    add("--set", default="suite", help="suite (the default), held-out, hub-transformers, corpus-onnx or corpus-tflite")
     add("--models", nargs="+", metavar="NAME", help="only these models of the set")
     add("--figures", nargs="+", choices=figures, default=figures, help="only these figures")
     add("--engines", nargs="+", choices=TITLES, default=list(TITLES), help="only these engines")
@@ -60,16 +60,20 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
-def find_models(options: argparse.Namespace, batch: int) -> list[Path]:
+def find_models(options: argparse.Namespace, figure: Figure) -> list[Path]:
+    batch = figure.batch
     if not os.environ.get("SPORELING_MODELS"):
         sys.exit("SPORELING_MODELS is not set; `make bench` exports the models and sets it")
     folder = Path(os.environ["SPORELING_MODELS"]) / (options.set if batch == 1 else f"{options.set}@{batch}")
-    available = sorted(path.stem for path in folder.glob("*.onnx"))
+    kind = corpus.SETS.get(options.set, "onnx")
+    if options.set in corpus.SETS:
+        corpus.link_float_cases(kind, folder)
+    available = sorted(path.stem for path in folder.glob(f"*.{kind}"))
     if not available:
         sys.exit(f"{folder} holds no model; `scripts/export_models.sh {folder.name}` exports them")
     if unknown := set(options.models or []) - set(available):
         sys.exit(f"{folder} has no {', '.join(sorted(unknown))}; it has {', '.join(available)}")
-    return [folder / f"{name}.onnx" for name in options.models or available]
+    return [folder / f"{name}.{kind}" for name in options.models or available if name.startswith(figure.only)]
 
 
 def measure(figure: Figure, models: list[Path], engines: list[str], effort: Effort) -> Table:
@@ -97,8 +101,8 @@ def has_failure(table: Table) -> bool:
 def main() -> int:
     options = parse_arguments()
     plan = [
-        (figure, find_models(options, figure.batch), engines)
-        for figure in all_figures(options.threads)
+        (figure, find_models(options, figure), engines)
+        for figure in figures_for(options.set, options.threads)
         if figure.name in options.figures
         if (engines := [engine for engine in (OURS, *figure.peers) if engine in options.engines])
     ]

@@ -47,7 +47,7 @@ CONVERTERS = {
 def file_for(engine: str, model: Path) -> Path:
     """The file that the engine opens. A converted one is kept beside the model, until that or the converter changes."""
     converter = CONVERTERS.get(engine)
-    if converter is None:
+    if converter is None or model.suffix != ".onnx":
         return model
     folder = model.parent / engine / model.stem
     product, stamp = folder / converter.product, folder / "converted.sha256"

@@ -19,12 +19,14 @@ class Figure:
     title: str
     target: float | None
     threads: int
-    quantity: Literal["latency", "falling asleep", "first result", "memory"] = "latency"
+    quantity: Literal["latency", "falling asleep", "first result", "memory", "decoding"] = "latency"
     peers: Sequence[str] = PEERS
     batch: int = 1
     environment: Mapping[str, str] = field(default_factory=dict)
     reduced: bool = False
     """We may use bf16, and the peers their default precision."""
+    only: str = ""
+    """How the names of the models that it suits begin."""
 
     @property
     def heading(self) -> str:
@@ -32,7 +34,15 @@ class Figure:
 
     @property
     def unit(self) -> str:
-        return "MiB" if self.quantity == "memory" else "ms" if self.batch == 1 else "ms a batch"
+        return (
+            "MiB"
+            if self.quantity == "memory"
+            else "ms a token"
+            if self.quantity == "decoding"
+            else "ms"
+            if self.batch == 1
+            else "ms a batch"
+        )
 
 
 def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
@@ -49,3 +59,16 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("memory", "Peak memory", 1.3, first, "memory"),
         Figure("idle", "From a run's end until the threads sleep", None, max(thread_counts), "falling asleep"),
     ]
+
+
+def figures_for(model_set: str, thread_counts: Sequence[int]) -> list[Figure]:
+    """The sets that show breadth race only the runtime whose format they are in."""
+    if model_set == "corpus-tflite":
+        return [Figure("latency", "Latency against LiteRT", 1, n, peers=("litert",)) for n in thread_counts]
+    if model_set not in ("corpus-onnx", "hub-transformers"):
+        return all_figures(thread_counts)
+    peers = ("onnxruntime",)
+    figures = [Figure("latency", "Latency against ONNX Runtime", 1, n, peers=peers) for n in thread_counts]
+    if model_set == "hub-transformers":
+        figures += [Figure("decoding", "Decoding", 1, n, "decoding", peers, only="gpt2") for n in thread_counts]
+    return figures

@@ -16,7 +16,7 @@ def layout(rows: Sequence[Sequence[str]]) -> str:
 
 
 def number(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}"
+    return "-" if value is None else f"{value:.{2 if value >= 0.1 else 4}f}"
 
 
 def error(result: Result) -> str:

@@ -24,6 +24,7 @@ PEER_TOLERANCE = 1e-2
 REDUCED_TOLERANCE = 0.25
 """The same for every engine at reduced precision, where the table shows each error."""
 TURN_SECONDS = 0.25
+TURNS = {"latency": worker.take_turn, "falling asleep": worker.time_falling_asleep, "decoding": worker.time_decoding}
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -67,10 +68,15 @@ def relative_error(got: Sequence[Array], expected: Sequence[Array]) -> float:
     return float(np.nan_to_num(errors, nan=math.inf, posinf=math.inf).max())
 
 
+def inputs_of(model: Path) -> Path:
+    """An .npz file for a model that has several."""
+    return model.with_suffix(".npz" if model.with_suffix(".npz").exists() else ".npy")
+
+
 @cache
 def expected_outputs(model: Path) -> list[Array]:
     with Process() as oracle:
-        oracle.call(worker.start, ORACLE, model, model.with_suffix(".npy"), 1)
+        oracle.call(worker.start, "litert" if model.suffix == ".tflite" else ORACLE, model, inputs_of(model), 1)
         return oracle.call(worker.outputs)
 
 
@@ -83,7 +89,7 @@ class Entrant:
 
 
 class Race:
-    """One figure on one model, whose input is the .npy file beside it."""
+    """One figure on one model, whose inputs are in a file beside it."""
 
     def __init__(self, figure: Figure, model: Path, engines: Sequence[str], effort: Effort) -> None:
         self._figure = figure
@@ -94,7 +100,7 @@ class Race:
     def run(self) -> dict[str, Result]:
         self._expected = expected_outputs(self._model)  # This also brings the file into the page cache.
         self._for_each(self._convert)
-        if self._figure.quantity in ("latency", "falling asleep"):
+        if self._figure.quantity in TURNS:
             self._take_turns()
         else:
             for rotation in range(self._effort.starts):
@@ -118,7 +124,7 @@ class Race:
         entrant.file = convert.file_for(entrant.engine, self._model)
 
     def _start(self, entrant: Entrant, process: Process) -> worker.Start:
-        inputs = self._model.with_suffix(".npy")
+        inputs = inputs_of(self._model)
         start = process.call(
             worker.start, entrant.engine, entrant.file, inputs, self._figure.threads, self._figure.reduced
         )
@@ -132,7 +138,7 @@ class Race:
 
     def _take_turns(self) -> None:
         rounds = math.ceil(self._effort.seconds / TURN_SECONDS)
-        measure = worker.take_turn if self._figure.quantity == "latency" else worker.time_falling_asleep
+        measure = TURNS[self._figure.quantity]
         with ExitStack() as stack:
             processes = {each.engine: stack.enter_context(Process(self._figure.environment)) for each in self._entrants}
 

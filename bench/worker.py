@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -16,7 +17,10 @@ WARM_UP_RUNS = 2
 SETTLE_LIMIT_SECONDS = 5.0
 SETTLE_STEP_SECONDS = 0.02  # At least two ticks of the clock that counts other threads' time.
 
+DECODED_TOKENS = 24  # More than the plans that Sporeling keeps, so that each token has a new shape.
+
 _session: engines.Session
+_inputs: list[engines.Array]
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,8 @@ def version(engine: str) -> str:
 
 def start(engine: str, model: Path, input_file: Path, threads: int, reduced: bool = False) -> Start:
     """Loads the engine's library, opens the model on the input, and warms it up."""
-    global _session
-    inputs = [np.load(input_file)]
+    global _session, _inputs
+    _inputs = inputs = list(np.load(input_file).values()) if input_file.suffix == ".npz" else [np.load(input_file)]
     baseline = _peak_resident_mib()
     library = engines.load(engine)
     opened = time.perf_counter()
@@ -77,6 +81,22 @@ def take_turn(seconds: float) -> list[float]:
         _session.run()
         now = time.perf_counter()
         times.append((now - before) * 1e3)
+    _settle()
+    return times
+
+
+def time_decoding(_seconds: float) -> list[float]:
+    """Milliseconds for each token of one greedy continuation, with the handing over of the cache."""
+    session = cast(engines.Resizable, _session)
+    times = []
+    for _ in range(DECODED_TOKENS):
+        before = time.perf_counter()
+        logits, *cache = session.outputs()
+        session.set_inputs([logits[:, -1:].argmax(-1), *cache])
+        session.run()
+        times.append((time.perf_counter() - before) * 1e3)
+    session.set_inputs(_inputs)
+    session.run()
     _settle()
     return times
 

@@ -40,7 +40,7 @@ std::vector<size_t> unassigned(const std::vector<std::optional<Value>>& slots) {
 
 void require_fit(const Port& input, mindspore::DataType type, const Shape& shape, std::string_view source) {
   const auto fits = [](int64_t declared, int64_t given) { return declared < 0 || declared == given; };
-  if (type != input.type || !std::equal(input.shape.begin(), input.shape.end(), shape.begin(), shape.end(), fits)) {
+  if (type != input.type || !(has_open_rank(input.shape) || std::ranges::equal(input.shape, shape, fits))) {
     fail("input {} must be {}, but {} is {}", quote(input.name), type_text(input.type, input.shape), source,
          type_text(type, shape));
   }
@@ -127,9 +127,6 @@ void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments) 
   std::vector<Array> arrays;
   std::vector<Shape> shapes;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].type == mindspore::DataType::kNumberTypeBFloat16) {
-      fail("input {} is bfloat16, which has no .npy type", quote(inputs[i].name));
-    }
     const Array& array = arrays.emplace_back(read_npy(paths[i]));
     require_fit(inputs[i], array.type, array.shape, quote(paths[i]));
     shapes.push_back(array.shape);
@@ -137,6 +134,7 @@ void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments) 
   model.resize(shapes);
   std::vector<mindspore::MSTensor> tensors = model.api().GetInputs();
   for (size_t i = 0; i < tensors.size(); ++i) {
+    if (arrays[i].type == mindspore::DataType::kObjectTypeString) set_strings(tensors[i], arrays[i].strings);
     const std::string bytes = std::move(arrays[i].bytes);
     std::copy(bytes.begin(), bytes.end(), writable_bytes(tensors[i]).begin());
   }

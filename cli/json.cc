@@ -51,7 +51,8 @@ std::string to_json(const ModelInfo& info) {
                {"operators", describe(info.summary.operators)},
                {"parameters", info.summary.parameters},
                {"parameter_bytes", info.summary.parameter_bytes},
-               {"flops", or_null(info.summary.flops)}});
+               {"flops", or_null(info.summary.flops)},
+               {"signatures", info.summary.signatures}});
 }
 
 std::string to_json(const BenchResult& result) {

@@ -34,6 +34,13 @@ std::span<char> writable_bytes(mindspore::MSTensor& tensor) {
   return {data, size};
 }
 
+void set_strings(mindspore::MSTensor& tensor, const std::vector<std::string>& strings) {
+  const std::unique_ptr<mindspore::MSTensor> packed(mindspore::MSTensor::StringsToTensor("", strings));
+  if (!packed) fail("the strings for {} take too much memory", quote(tensor.Name()));
+  tensor.SetShape(packed->Shape());
+  std::ranges::copy(writable_bytes(*packed), writable_bytes(tensor).begin());
+}
+
 void check(const mindspore::Status& status) {
   if (status.IsError()) fail("{}", status.GetErrDescription());
 }
@@ -48,11 +55,15 @@ LoadedModel::LoadedModel(const std::string& path, const EngineOptions& options) 
   const auto cpu = std::make_shared<mindspore::CPUDeviceInfo>();
   cpu->SetEnableFP16(options.precision == "bf16");
   context->MutableDeviceInfo().push_back(cpu);
+  check(ChooseSignature(model_, options.signature));
   const Stopwatch stopwatch;
   check(model_.Build(path, mindspore::kUnknownType, context));
   load_seconds_ = stopwatch.seconds();
   threads_ = context->GetThreadNum();
   declared_inputs_ = ports_of(model_.GetInputs());
+  ModelSummary summary;
+  check(Summarize(model_, &summary));
+  for (size_t i = 0; i < declared_inputs_.size(); ++i) declared_inputs_[i].shape = summary.declared_shapes[i];
 }
 
 Engine LoadedModel::engine() const {

@@ -24,12 +24,16 @@ std::string port_table(const std::vector<Port>& ports);
 /// Allocates the tensor's memory if it has none yet.
 std::span<char> writable_bytes(mindspore::MSTensor& tensor);
 
+/// Gives one of a model's own inputs these strings.
+void set_strings(mindspore::MSTensor& tensor, const std::vector<std::string>& strings);
+
 /// Fails with the status's own description, unless it is a success.
 void check(const mindspore::Status& status);
 
 struct EngineOptions {
   int threads = 0;  ///< With 0, the library chooses.
   std::string precision = "fp32";
+  std::string signature;
 };
 
 /// What a model really runs with.

@@ -29,6 +29,7 @@ void make_up_inputs(mindspore::Model& model) {
       case kNumberTypeFloat64: fill(bytes, [&]() -> double { return uniform(random); }); break;
       case kNumberTypeFloat16: fill(bytes, [&]() -> uint16_t { return kHalfInFloat16 + random() % 1024; }); break;
       case kNumberTypeBFloat16: fill(bytes, [&]() -> uint16_t { return kHalfInBFloat16 + random() % 128; }); break;
+      case kObjectTypeString: set_strings(input, std::vector<std::string>(input.ElementNum())); break;
       default: std::fill(bytes.begin(), bytes.end(), 0);
     }
   }

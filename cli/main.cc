@@ -9,6 +9,7 @@
 #include "check.h"
 #include "include/sporeling/inspect.h"
 #include "info.h"
+#include "operators.h"
 #include "run.h"
 #include "text.h"
 
@@ -46,7 +47,13 @@ CLI::Option* add_shapes(CLI::App& command, std::vector<ShapeArgument>& shapes) {
       ->allow_extra_args(false);
 }
 
+void add_signature(CLI::App& command, std::string& signature) {
+  command.add_option("--signature", signature, "One of a TFLite model's signatures; its first subgraph by default")
+      ->type_name("KEY");
+}
+
 void add_engine(CLI::App& command, EngineOptions& engine) {
+  add_signature(command, engine.signature);
   command.add_option("-t,--threads", engine.threads, "Threads to compute with; 0, the default, is one for each core")
       ->type_name("N")
       ->check(CLI::Range(0, kMaxThreads).description(""));
@@ -67,6 +74,7 @@ void add_run(CLI::App& app, RunOptions& options) {
 void add_info(CLI::App& app, InfoOptions& options) {
   CLI::App& command = add_command(app, "info", "Show inputs, outputs, operators, parameters and FLOPs", options.model);
   add_shapes(command, options.shapes);
+  add_signature(command, options.signature);
   command.add_flag("--json", options.json, "Print JSON");
   command.callback([&options] { info(options); });
 }
@@ -121,6 +129,7 @@ ExitStatus run_command(int argc, char** argv) {
   add_info(app, info_options);
   add_bench(app, bench_options);
   add_check(app, check_options);
+  app.add_subcommand("operators", "List the supported operators, as Markdown")->callback(print_operators);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include "files.h"
@@ -87,6 +88,32 @@ std::string to_row_major(const std::string& column_major, Shape shape, size_t el
   return row_major;
 }
 
+/// NumPy pads each string with NULs.
+std::vector<std::string> strings_in(std::string_view bytes, const ElementType& type) {
+  std::vector<std::string> strings;
+  for (size_t at = 0; at < bytes.size(); at += type.size) {
+    std::string& each = strings.emplace_back(bytes.substr(at, type.size));
+    if (type.kind == ElementType::kUnicode) {
+      std::u32string wide(type.size / sizeof(char32_t), 0);
+      std::memcpy(wide.data(), each.data(), type.size);
+      each = std::filesystem::path(wide).string();
+    }
+    each.erase(each.find_last_not_of('\0') + 1);
+  }
+  return strings;
+}
+
+void write_array(const std::string& path, const ElementType& type, const Shape& shape, std::string_view bytes) {
+  constexpr size_t kAlignment = 64;
+  constexpr size_t kPrefixSize = kMagic.size() + 4;
+  std::string dictionary = npy_dictionary(type, shape);
+  dictionary.append(kAlignment - 1 - (kPrefixSize + dictionary.size()) % kAlignment, ' ');
+  dictionary += '\n';
+  const std::string version_and_size = {1, 0, static_cast<char>(dictionary.size() & 0xFF),
+                                        static_cast<char>(dictionary.size() >> 8)};
+  replace_file(path, {kMagic, version_and_size, dictionary, bytes});
+}
+
 }  // namespace
 
 Array read_npy(const std::string& path) {
@@ -94,11 +121,14 @@ Array read_npy(const std::string& path) {
     InputFile file(path);
     const NpyHeader header = read_header(file);
     std::string bytes = read_data(file, header);
-    if (header.big_endian) swap_byte_order(bytes, header.type.size);
+    if (header.big_endian)
+      swap_byte_order(bytes, header.type.kind == ElementType::kUnicode ? sizeof(char32_t) : header.type.size);
     if (header.type.kind == ElementType::kBool) {
       for (char& byte : bytes) byte = static_cast<char>(byte != 0);  // NumPy saves a view of other bytes as it is.
     }
     if (header.fortran_order) bytes = to_row_major(bytes, header.shape, header.type.size);
+    if (header.type.id == mindspore::DataType::kObjectTypeString)
+      return {header.type.id, header.shape, {}, strings_in(bytes, header.type)};
     return {header.type.id, header.shape, std::move(bytes)};
   } catch (const std::runtime_error& error) {
     fail("cannot read {}: {}", quote(path), error.what());
@@ -106,14 +136,20 @@ Array read_npy(const std::string& path) {
 }
 
 void write_npy(const std::string& path, mindspore::DataType type, const Shape& shape, std::string_view bytes) {
-  constexpr size_t kAlignment = 64;
-  constexpr size_t kPrefixSize = kMagic.size() + 4;
-  std::string dictionary = npy_dictionary(element_type(type), shape);
-  dictionary.append(kAlignment - 1 - (kPrefixSize + dictionary.size()) % kAlignment, ' ');
-  dictionary += '\n';
-  const std::string version_and_size = {1, 0, static_cast<char>(dictionary.size() & 0xFF),
-                                        static_cast<char>(dictionary.size() >> 8)};
-  replace_file(path, {kMagic, version_and_size, dictionary, bytes});
+  write_array(path, element_type(type), shape, bytes);
+}
+
+void write_npy(const std::string& path, const Shape& shape, const std::vector<std::string>& strings) {
+  ElementType type = element_type(mindspore::DataType::kObjectTypeString);
+  std::vector<std::u32string> texts;
+  for (const std::string& each : strings) {
+    type.size =
+        std::max(type.size, texts.emplace_back(std::filesystem::path(each).u32string()).size() * sizeof(char32_t));
+  }
+  std::string bytes(texts.size() * type.size, '\0');
+  for (size_t i = 0; i < texts.size(); ++i)
+    std::memcpy(&bytes[i * type.size], texts[i].data(), texts[i].size() * sizeof(char32_t));
+  write_array(path, type, shape, bytes);
 }
 
 }  // namespace sporeling::cli

@@ -78,18 +78,15 @@ class Tokens {
 };
 
 [[noreturn]] void reject_type(std::string_view name) {
-  fail("it holds {}, but an input must be bool, an integer type, float16, float32 or float64", name);
+  fail("it holds {}, but an input must be bool, an integer type, a float type of up to 64 bits, or strings", name);
 }
 
 std::string_view foreign_type_name(std::string_view code) {
   if (code == "c8") return "complex64 numbers";
   if (code == "c16") return "complex128 numbers";
   if (code == "f12" || code == "f16") return "long double numbers";
-  if (code == "V2") return "raw bytes, perhaps bfloat16, which has no .npy type";
   switch (code.empty() ? '\0' : code.front()) {
     case 'c': return "complex long double numbers";
-    case 'U': return "Unicode strings";
-    case 'S': return "byte strings";
     case 'O': return "Python objects";
     case 'M': return "datetime64 dates";
     case 'm': return "timedelta64 durations";
@@ -98,12 +95,23 @@ std::string_view foreign_type_name(std::string_view code) {
   }
 }
 
-std::string type_code(const ElementType& type) { return text("{}{}", static_cast<char>(type.kind), type.size); }
+std::string type_code(const ElementType& type) {
+  return text("{}{}", static_cast<char>(type.kind),
+              type.kind == ElementType::kUnicode ? type.size / sizeof(char32_t) : type.size);
+}
 
-const ElementType& parse_type(std::string_view descriptor) {
+ElementType parse_type(std::string_view descriptor) {
   const std::string_view code = descriptor.substr(descriptor.find_first_of("<>|=") == 0 ? 1 : 0);
+  if (code.starts_with(ElementType::kUnicode) || code.starts_with(ElementType::kBytes)) {
+    uint32_t length = 0;
+    std::from_chars(code.data() + 1, code.data() + code.size(), length);
+    const auto kind = static_cast<ElementType::Kind>(code[0]);
+    const ElementType type{mindspore::DataType::kObjectTypeString, "string", kind,
+                           length * (kind == ElementType::kUnicode ? sizeof(char32_t) : 1)};
+    if (length > 0 && code == type_code(type)) return type;
+  }
   for (const ElementType& type : element_types()) {
-    if (type.kind != ElementType::kBFloat && code == type_code(type)) return type;
+    if (code == type_code(type)) return type;
   }
   reject_type(text("{} ({})", foreign_type_name(code), quote(descriptor.substr(0, 24))));
 }

@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <filesystem>
@@ -37,16 +38,30 @@ std::string value_text(const ElementType& type, const char* element) {
   if (type.kind == ElementType::kUnsigned) return std::to_string(bits);
   if (type.kind == ElementType::kSigned)
     return std::to_string(static_cast<int64_t>(bits << unused_bits) >> unused_bits);
+  if (type.kind == ElementType::kBFloat) return text("{:.6g}", std::bit_cast<float>(static_cast<uint32_t>(bits << 16)));
   if (type.size == 2) return text("{:.6g}", from_float16(bits));
   return text("{:.6g}", type.size == 4 ? load<float>(element) : load<double>(element));
 }
 
-std::string first_values(const ElementType& type, std::string_view bytes) {
-  const size_t count = bytes.size() / type.size;
+template <typename Spell>
+std::string first_values(size_t count, const Spell& spell) {
   std::vector<std::string> values;
-  for (size_t i = 0; i < std::min(count, kValuesShown); ++i) values.push_back(value_text(type, &bytes[i * type.size]));
+  for (size_t i = 0; i < std::min(count, kValuesShown); ++i) values.push_back(spell(i));
   if (count > kValuesShown) values.emplace_back("...");
   return count == 0 ? "(empty)" : join(values, " ");
+}
+
+/// Returns its first values.
+std::string save(const mindspore::MSTensor& output, const std::string& path) {
+  if (output.DataType() == mindspore::DataType::kObjectTypeString) {
+    const std::vector<std::string> strings = mindspore::MSTensor::TensorToStrings(output);
+    write_npy(path, output.Shape(), strings);
+    return first_values(strings.size(), [&](size_t i) { return quote(strings[i]); });
+  }
+  const std::string_view bytes(static_cast<const char*>(output.Data().get()), output.DataSize());
+  write_npy(path, output.DataType(), output.Shape(), bytes);
+  const ElementType& type = element_type(output.DataType());
+  return first_values(bytes.size() / type.size, [&](size_t i) { return value_text(type, &bytes[i * type.size]); });
 }
 
 void create_folder(const std::string& path) {
@@ -59,11 +74,6 @@ void create_folder(const std::string& path) {
 
 void run(const RunOptions& options) {
   LoadedModel model(options.model, options.engine);
-  for (const Port& output : ports_of(model.api().GetOutputs())) {
-    if (output.type == mindspore::DataType::kNumberTypeBFloat16) {
-      fail("output {} is bfloat16, which has no .npy type", quote(output.name));
-    }
-  }
   load_inputs(model, options.inputs);
   std::vector<mindspore::MSTensor> outputs;
   check(model.api().Predict(model.api().GetInputs(), &outputs));
@@ -72,12 +82,9 @@ void run(const RunOptions& options) {
   std::string report;
   for (size_t k = 0; k < outputs.size(); ++k) {
     const mindspore::MSTensor& output = outputs[k];
-    const auto data = output.Data();
-    const std::string_view bytes(static_cast<const char*>(data.get()), output.DataSize());
     const std::string file = text("output_{}.npy", k);
-    write_npy(std::filesystem::path(options.output_folder) / file, output.DataType(), output.Shape(), bytes);
     report += text("{}  {}  {}\n  {}\n", file, printable(output.Name()), type_text(output.DataType(), output.Shape()),
-                   first_values(element_type(output.DataType()), bytes));
+                   save(output, std::filesystem::path(options.output_folder) / file));
   }
   print(report);
 }

@@ -23,6 +23,7 @@ constexpr ElementType kElementTypes[] = {
     {DataType::kNumberTypeFloat32, "float32", ElementType::kFloat, 4},
     {DataType::kNumberTypeFloat64, "float64", ElementType::kFloat, 8},
     {DataType::kNumberTypeBFloat16, "bfloat16", ElementType::kBFloat, 2},
+    {DataType::kObjectTypeString, "string", ElementType::kUnicode, 4},
 };
 
 }  // namespace
@@ -41,6 +42,7 @@ bool is_dynamic(const Shape& shape) {
 }
 
 std::string shape_text(const Shape& shape) {
+  if (has_open_rank(shape)) return "[...]";
   std::vector<std::string> extents;
   for (const int64_t extent : shape) extents.push_back(extent < 0 ? "?" : std::to_string(extent));
   return text("[{}]", join(extents, ", "));

@@ -12,8 +12,16 @@
 namespace sporeling::cli {
 
 struct ElementType {
-  /// Each value is the kind's letter in a .npy header; bfloat16 has none.
-  enum Kind : char { kBool = 'b', kSigned = 'i', kUnsigned = 'u', kFloat = 'f', kBFloat = 0 };
+  /// Each value is the kind's letter in a .npy header. NumPy saves bfloat16 as raw bytes.
+  enum Kind : char {
+    kBool = 'b',
+    kSigned = 'i',
+    kUnsigned = 'u',
+    kFloat = 'f',
+    kBFloat = 'V',
+    kUnicode = 'U',
+    kBytes = 'S'
+  };
 
   mindspore::DataType id;
   std::string_view name;  ///< As NumPy spells it.
@@ -22,13 +30,14 @@ struct ElementType {
 };
 
 std::span<const ElementType> element_types();
-/// Fails for a type that is not a number or a bool.
+/// Fails for a type that is not a number, a bool or a string.
 const ElementType& element_type(mindspore::DataType id);
 
 /// An extent that the model leaves dynamic is negative.
 using Shape = std::vector<int64_t>;
 
 bool is_dynamic(const Shape& shape);
+inline bool has_open_rank(const Shape& shape) { return shape == Shape{-2}; }
 /// "[1, 3, ?, ?]".
 std::string shape_text(const Shape& shape);
 /// "float32 [1, 3, ?, ?]".

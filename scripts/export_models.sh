@@ -15,7 +15,7 @@ for name in "$@"; do
   rm -rf "$fresh"
   mkdir -p "$fresh"
   HF_HUB_DISABLE_TELEMETRY=1 "$cache/torch/bin/python" -B -m "scripts.export.$module" "$fresh" "${batch:-1}"
-  rm -f "$folder"/exported.sha256 "$folder"/*.{onnx,npy}
+  rm -f "$folder"/exported.sha256 "$folder"/*.{onnx,data,npy,npz}
   mv "$fresh"/* "$folder"
   rmdir "$fresh"
   echo "$digest" >"$folder/exported.sha256"

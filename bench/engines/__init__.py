@@ -31,6 +31,11 @@ class Session(Protocol):
         """The last run's outputs, in the model's order."""
 
 
+class Resizable(Session, Protocol):
+    def set_inputs(self, values: list[Array]) -> None:
+        """Of any shapes that the model takes."""
+
+
 Opener = Callable[[Path, list[Array], int], Session]
 """Takes the model's file in the engine's format, its inputs in order, and the number of threads."""
 

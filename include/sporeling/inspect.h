@@ -20,9 +20,13 @@ struct ModelSummary {
   int64_t parameters = 0;                ///< The elements of the float constants that those nodes read, each once.
   size_t parameter_bytes = 0;
   /// The multiplies and adds of the convolutions and matrix products at the present sizes; none while any is dynamic.
+  /// Those that a branch, a loop or a shape that depends on data decides are left out.
   std::optional<double> flops;
   std::string instruction_set;  ///< Whose kernels this model runs.
   std::string precision;        ///< "bf16" if `SetEnableFP16` has taken effect, and otherwise "fp32".
+  /// Of each input, as the file declares it: -1 for an open extent, and {-2} for an open rank.
+  std::vector<std::vector<int64_t>> declared_shapes;
+  std::vector<std::string> signatures;  ///< The keys of a TFLite model's.
 };
 
 /// One step of a run, which may stand for several of the file's nodes.
@@ -54,6 +58,19 @@ struct CheckReport {
   bool agrees = false;                 ///< No output's error is above the tolerance.
   std::optional<PartingNode> parting;  ///< None if they agree, or if no node computes the outputs that do not.
 };
+
+struct SupportedOperator {
+  std::string format;  ///< With its domain and versions.
+  std::string name;
+  std::string attributes;  ///< Separated by spaces.
+};
+
+/// Every operator that a model may have, by format and then by name.
+MS_API std::vector<SupportedOperator> SupportedOperators();
+
+/// Has the next `Build` of a TFLite model take this signature, whose names and order the inputs and outputs then have.
+/// Otherwise it takes the first subgraph, with its tensors' own names.
+MS_API mindspore::Status ChooseSignature(mindspore::Model& model, const std::string& key);
 
 /// Describes a built model.
 MS_API mindspore::Status Summarize(const mindspore::Model& model, ModelSummary* summary);

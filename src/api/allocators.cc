@@ -75,6 +75,10 @@ std::shared_ptr<std::byte> allocate_from(const std::shared_ptr<mindspore::Alloca
   return {static_cast<std::byte*>(block), [allocator](std::byte* memory) { allocator->Free(memory); }};
 }
 
+bool is_callers_own(const mindspore::Allocator* allocator) {
+  return allocator != nullptr && dynamic_cast<const LibraryAllocator*>(allocator) == nullptr;
+}
+
 void release_handed_over(mindspore::Allocator* allocator, void* data) {
   if (auto* ours = dynamic_cast<LibraryAllocator*>(allocator)) {
     if (!ours->try_free(data)) std::free(data);

@@ -1,6 +1,7 @@
 #include "api/built_model.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "api/callbacks.h"
 #include "api/data_types.h"
@@ -16,14 +17,46 @@ using mindspore::kLiteInputTensorError;
 using mindspore::kLiteParamInvalid;
 using mindspore::MSTensor;
 
-std::vector<MSTensor> make_tensors(std::span<const Port> ports, std::span<const TensorType> types,
-                                   const Settings& settings) {
+std::vector<mindspore::QuantParam> quant_params_of(const PortNote& note, DType dtype) {
+  std::vector<mindspore::QuantParam> params;
+  const double count = std::ldexp(1.0, bits_of(dtype));
+  const double low = is_signed_integer(dtype) ? -count / 2 : 0;
+  for (size_t i = 0; i < note.scales.size(); ++i) {
+    const auto zero_point = static_cast<int32_t>(note.zero_points[i]);
+    const double scale = note.scales[i];
+    params.push_back(
+        {bits_of(dtype), scale, zero_point, scale * (low - zero_point), scale * (low + count - 1 - zero_point)});
+  }
+  return params;
+}
+
+/// `first_note` is that of the first port.
+std::vector<MSTensor> make_tensors(const Graph& graph, std::span<const Port> ports, size_t first_note,
+                                   std::span<const TensorType> types, const Settings& settings) {
   std::vector<MSTensor> tensors;
   tensors.reserve(ports.size());
   for (size_t index = 0; index < ports.size(); ++index) {
-    tensors.emplace_back(TensorImpl::of_model(ports[index].name, types[index])).SetAllocator(settings.allocator());
+    const auto tensor = TensorImpl::of_model(ports[index].name, types[index], graph.has_channels_last);
+    if (!graph.notes.empty())
+      tensor->quant_params = quant_params_of(graph.notes[first_note + index], types[index].dtype);
+    tensors.emplace_back(tensor).SetAllocator(settings.allocator());
   }
   return tensors;
+}
+
+/// At the sizes that the file suggests for its open extents, if it does and they work.
+Session make_session(const std::shared_ptr<const Program>& program, const SessionOptions& options) {
+  Session session(program, options);
+  const Graph& graph = session.graph();
+  if (session.is_sized() || graph.notes.empty()) return session;
+  std::vector<Shape> shapes;
+  for (size_t i = 0; i < graph.inputs.size(); ++i) shapes.push_back(graph.notes[i].usual_shape);
+  try {
+    session.resize(shapes);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kInvalidInput) throw;
+  }
+  return session;
 }
 
 /// Raw elements, as from a file, come with no shape that could be wrong.
@@ -38,13 +71,16 @@ TensorList TensorList::of(const std::vector<MSTensor>& tensors) {
   return {tensors.size(), [&tensors](size_t index) -> const MSTensor& { return tensors[index]; }};
 }
 
-BuiltModel::BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings)
-    : program_(std::make_shared<Program>(read_model(file), settings.kernel_table())),
+BuiltModel::BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings,
+                       std::string_view signature)
+    : program_(std::make_shared<Program>(read_model(file, signature), settings.kernel_table())),
       options_(settings.session_options()),
-      session_(program_, options_),
-      inputs_(make_tensors(session_.graph().inputs, session_.input_types(), settings)),
-      outputs_(make_tensors(session_.graph().outputs, session_.output_types(), settings)),
-      bindings_(inputs_.size(), outputs_.size()) {}
+      session_(make_session(program_, options_)),
+      inputs_(make_tensors(session_.graph(), session_.graph().inputs, 0, session_.input_types(), settings)),
+      outputs_(
+          make_tensors(session_.graph(), session_.graph().outputs, inputs_.size(), session_.output_types(), settings)),
+      bindings_(inputs_.size(), outputs_.size()),
+      strings_(inputs_.size()) {}
 
 void BuiltModel::resize(const TensorList& inputs, std::span<const std::vector<int64_t>> shapes) {
   if (inputs.count != inputs_.size() || shapes.size() != inputs_.size()) {
@@ -60,7 +96,8 @@ void BuiltModel::resize(const TensorList& inputs, std::span<const std::vector<in
     const TensorType& type = session_.input_types()[index];
     const std::vector<int64_t>& shape = shapes[index];
     const bool is_negative = std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; });
-    if (is_negative || std::ssize(shape) != type.shape.rank()) {
+    const bool takes_any_rank = session_.graph()[session_.graph().inputs[index].value].type.form != Form::kTensor;
+    if (is_negative || (takes_any_rank ? shape.size() > kMaxRank : std::ssize(shape) != type.shape.rank())) {
       refuse(is_negative ? kLiteParamInvalid : kLiteInputTensorError, "input '", name, "' is ", type,
              ", and cannot become ", spell(to_data_type(type.dtype), shape));
     }
@@ -72,13 +109,13 @@ void BuiltModel::resize(const TensorList& inputs, std::span<const std::vector<in
   bindings_.release_stand_ins();
   for (size_t index = 0; index < inputs_.size(); ++index) {
     TensorImpl& input = *inputs_[index].impl();
-    input.data = {};
+    input.data.drop();
     input.set_type(session_.input_types()[index]);
   }
   for (size_t index = 0; index < outputs_.size(); ++index) {
     TensorImpl& output = *outputs_[index].impl();
     if (output.has_type(session_.output_types()[index])) continue;
-    output.data = {};
+    output.data.drop();
     output.set_type(session_.output_types()[index]);
   }
 }
@@ -88,6 +125,14 @@ void BuiltModel::bind_input(size_t index, const MSTensor& given) {
   const TensorType& type = session_.input_types()[index];
   if (given == nullptr) refuse(kLiteInputTensorError, "input '", name, "' must be ", type, ", but got a null tensor");
   const TensorImpl& tensor = *given.impl();
+  if (type.dtype == DType::kString) {
+    std::vector<std::string> strings = tensor.strings();
+    if (std::ssize(strings) != element_count(type.shape)) {
+      refuse(kLiteInputTensorError, "input '", name, "' must be ", type, ", but got ", strings.size(), " strings");
+    }
+    strings_[index] = Tensor::of_strings(type.shape, std::move(strings));
+    return bindings_.set_input(index, type, strings_[index].bytes());
+  }
   if (!tensor.has_type(type) && !is_flat_form_of(tensor, type)) {
     refuse(kLiteInputTensorError, "input '", name, "' must be ", type, ", but got ", tensor.spelled_type());
   }
@@ -97,6 +142,7 @@ void BuiltModel::bind_input(size_t index, const MSTensor& given) {
 }
 
 void BuiltModel::bind_output(size_t index) {
+  if (session_.makes_outputs()) return bindings_.set_output(index, {DType::kBool, {0}}, nullptr);
   const TensorType& type = session_.output_types()[index];
   TensorImpl& tensor = *outputs_[index].impl();
   if (!tensor.has_type(type)) {
@@ -125,6 +171,11 @@ void BuiltModel::begin_run(const TensorList& inputs) {
   bindings_.begin_run();
 }
 
+void BuiltModel::end_run() {
+  if (!session_.makes_outputs()) return bindings_.end_run();
+  for (size_t index = 0; index < outputs_.size(); ++index) outputs_[index].impl()->assign(session_.results()[index]);
+}
+
 void BuiltModel::predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
                          const mindspore::MSKernelCallBack& after) {
   begin_run(inputs);
@@ -133,13 +184,13 @@ void BuiltModel::predict(const TensorList& inputs, const mindspore::MSKernelCall
   } else {
     session_.run(bindings_.inputs(), bindings_.outputs());
   }
-  bindings_.end_run();
+  end_run();
 }
 
 std::vector<StepTime> BuiltModel::profile() {
   begin_run(TensorList::of(inputs_));
   std::vector<StepTime> steps = session_.profile(bindings_.inputs(), bindings_.outputs());
-  bindings_.end_run();
+  end_run();
   return steps;
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "api/bindings.h"
@@ -28,7 +29,7 @@ struct TensorList {
 /// A session, and the tensors through which callers reach it.
 class BuiltModel {
  public:
-  BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings);
+  BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings, std::string_view signature);
 
   const Program& program() const { return *program_; }
   const Session& session() const { return session_; }
@@ -46,6 +47,7 @@ class BuiltModel {
   void bind_input(size_t index, const mindspore::MSTensor& given);
   void bind_output(size_t index);
   void begin_run(const TensorList& inputs);
+  void end_run();
 
   std::shared_ptr<const Program> program_;
   SessionOptions options_;
@@ -53,6 +55,7 @@ class BuiltModel {
   std::vector<mindspore::MSTensor> inputs_;
   std::vector<mindspore::MSTensor> outputs_;
   Bindings bindings_;
+  std::vector<Tensor> strings_;  ///< For each input that has them, in the engine's form.
 };
 
 }  // namespace sporeling::api

@@ -22,9 +22,13 @@ class Loan {
     handles_.reserve(tensors.size());
     for (size_t index = 0; index < tensors.size(); ++index) {
       const Port& port = ports[index];
-      const auto tensor = TensorImpl::of_model(port.name, tensors[index].type());
+      const auto tensor = TensorImpl::of_model(port.name, tensors[index].type(), graph.has_channels_last);
       tensor->is_const = port.value != kNoValue && graph[port.value].is_constant();
-      tensor->data.borrow(tensors[index].bytes(), tensor->size().value_or(0));
+      if (tensors[index].dtype() == DType::kString && tensors[index].bytes() != nullptr) {
+        tensor->assign(tensors[index]);
+      } else {
+        tensor->data.borrow(tensors[index].bytes(), tensor->size().value_or(0));
+      }
       handles_.emplace_back(tensor);
     }
   }

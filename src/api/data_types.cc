@@ -38,6 +38,8 @@ std::string spell(DataType type) {
 }  // namespace
 
 DataType to_data_type(DType dtype) {
+  if (dtype == DType::kString) return DataType::kObjectTypeString;
+  if (size_of(dtype) == 1 && dtype != DType::kBool) dtype = is_signed_integer(dtype) ? DType::kI8 : DType::kU8;
   const auto* found = std::ranges::find(kPairs, dtype, &Pair::first);
   return found != kPairs.end() ? found->second : DataType::kTypeUnknown;
 }
@@ -51,7 +53,9 @@ std::string spell(DataType type, std::span<const int64_t> shape) {
   std::string text = spell(type) + '[';
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (axis > 0) text += ", ";
-    text += shape[axis] == kDynamic ? "?" : std::to_string(shape[axis]);
+    text += shape[axis] == kDynamic                            ? "?"
+            : shape[axis] == kUnknownRank && shape.size() == 1 ? "..."
+                                                               : std::to_string(shape[axis]);
   }
   return text + ']';
 }

@@ -10,6 +10,9 @@
 
 namespace sporeling::api {
 
+/// The one extent of a tensor whose rank is not known yet, as in MindSpore.
+inline constexpr int64_t kUnknownRank = -2;
+
 mindspore::DataType to_data_type(DType dtype);
 
 /// In bytes; 0 for a type that has no elements. A string tensor counts bytes.

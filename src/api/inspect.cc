@@ -6,8 +6,10 @@
 #include <string_view>
 #include <utility>
 
+#include "api/data_types.h"
 #include "api/failure.h"
 #include "api/model_access.h"
+#include "formats/catalogue.h"
 #include "kernels/kernels.h"
 #include "runtime/program.h"
 
@@ -53,7 +55,8 @@ CheckReport report_of(const Graph& graph, const Verdict& verdict) {
     report.outputs.push_back({graph.outputs[i].name, verdict.errors[i]});
   if (const std::optional<Parting>& parting = verdict.parting) {
     const Origin& node = (*graph.origins)[parting->origin];
-    report.parting = {node.name, node.type, node.outputs.at(0).name, parting->error, parting->only_when_fused};
+    report.parting = {node.name, node.type, node.outputs.empty() ? "" : node.outputs[0].name, parting->error,
+                      parting->only_when_fused};
   }
   return report;
 }
@@ -67,6 +70,11 @@ mindspore::Status Summarize(const mindspore::Model& model, ModelSummary* summary
     const Session& session = access.to_read().session();
     ModelSummary result{.operators = count_operators(session.graph())};
     count_parameters(session.graph(), result);
+    result.signatures = session.graph().signatures;
+    for (const TensorType& type : types_of(session.graph(), session.graph().inputs)) {
+      result.declared_shapes.emplace_back(type.shape.begin(), type.shape.end());
+      if (type.form != Form::kTensor) result.declared_shapes.back() = {api::kUnknownRank};
+    }
     if (session.is_sized()) result.flops = session.flops();
     const kernels::Kernels& table = access.to_read().program().kernel_table();
     result.instruction_set = table.name;
@@ -98,6 +106,16 @@ mindspore::Status Check(mindspore::Model& model, double tolerance, CheckReport* 
     api::BuiltModel& built = access.to_run();
     destination = report_of(built.session().graph(), built.check(tolerance));
   });
+}
+
+mindspore::Status ChooseSignature(mindspore::Model& model, const std::string& key) {
+  return api::status_of([&] { api::ModelAccess(model).choose_signature(key); });
+}
+
+std::vector<SupportedOperator> SupportedOperators() {
+  std::vector<SupportedOperator> operators;
+  for (const auto& [format, name, attributes] : catalogue()) operators.push_back({format, name, attributes});
+  return operators;
 }
 
 std::string InstructionSet() { return kernels::best().name; }

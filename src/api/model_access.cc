@@ -23,12 +23,21 @@ BuiltModel& ModelAccess::to_run() const {
   return *model_->built;
 }
 
-void ModelAccess::build(const std::function<std::shared_ptr<const FileBytes>()>& open,
-                        mindspore::Context* context) const {
+void ModelAccess::require_unbuilt() const {
   require_outermost();
   if (model_->built) refuse(mindspore::kLiteModelRebuild, "the model is already built");
+}
+
+void ModelAccess::choose_signature(const std::string& key) const {
+  require_unbuilt();
+  model_->signature = key;
+}
+
+void ModelAccess::build(const std::function<std::shared_ptr<const FileBytes>()>& open,
+                        mindspore::Context* context) const {
+  require_unbuilt();
   const Settings settings(non_null(context, "the context"));
-  model_->built.emplace(open(), settings);
+  model_->built.emplace(open(), settings, model_->signature);
   settings.write_back(*context);
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "api/built_model.h"
 #include "api/locks.h"
@@ -13,6 +14,7 @@ class mindspore::ModelImpl {
   static const std::shared_ptr<ModelImpl>& of(const Model& model) { return model.impl_; }
 
   sporeling::api::ModelMutex mutex;
+  std::string signature;
   std::optional<sporeling::api::BuiltModel> built;
 };
 
@@ -28,11 +30,14 @@ class ModelAccess {
   /// Also refuses within one of the model's own callbacks.
   BuiltModel& to_run() const;
 
+  /// For the next `build`.
+  void choose_signature(const std::string& key) const;
   /// Calls `open` once the model and the context are found fit. A failure changes neither.
   void build(const std::function<std::shared_ptr<const FileBytes>()>& open, mindspore::Context* context) const;
 
  private:
   void require_outermost() const;
+  void require_unbuilt() const;
 
   std::shared_ptr<mindspore::ModelImpl> model_;
   ModelMutex::Lock lock_;

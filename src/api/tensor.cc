@@ -76,7 +76,9 @@ void MSTensor::SetTensorName(const std::string& name) {
 DataType MSTensor::DataType() const { return impl_ ? impl_->type : DataType::kTypeUnknown; }
 
 void MSTensor::SetDataType(enum DataType data_type) {
-  if (impl_) impl_->type = data_type;
+  if (!impl_) return;
+  impl_->type = data_type;
+  impl_->text_size.reset();
 }
 
 const std::vector<int64_t>& MSTensor::Shape() const {
@@ -86,7 +88,9 @@ const std::vector<int64_t>& MSTensor::Shape() const {
 }
 
 void MSTensor::SetShape(const std::vector<int64_t>& shape) {
-  if (impl_) impl_->shape = shape;
+  if (!impl_) return;
+  impl_->shape = shape;
+  impl_->text_size.reset();
 }
 
 Format MSTensor::format() const { return impl_ ? impl_->format : NHWC; }

@@ -33,7 +33,11 @@ struct TensorData::Block {
 
 std::byte* TensorData::allocate(const std::shared_ptr<mindspore::Allocator>& allocator, size_t size) {
   auto block = std::make_shared<Block>();
-  block->allocation = allocate_from(allocator, size);
+  const bool is_foreign = is_callers_own(allocator.get());
+  if (is_foreign || size > spare_size_) spare_ = nullptr;
+  const bool is_reused = spare_ != nullptr;
+  block->allocation = is_reused ? std::move(spare_) : allocate_from(allocator, size);
+  if (!is_reused) spare_size_ = is_foreign ? 0 : size;
   block->size = size;
   {
     const auto lock = lock_bookkeeping();
@@ -43,6 +47,13 @@ std::byte* TensorData::allocate(const std::shared_ptr<mindspore::Allocator>& all
   allocated_ = std::move(block);
   size_ = size;
   return data_ = allocated_->data;
+}
+
+void TensorData::drop() {
+  if (allocated_.use_count() == 1 && spare_size_ > 0) spare_ = allocated_->allocation;
+  allocated_ = taken_ = nullptr;
+  data_ = nullptr;
+  size_ = 0;
 }
 
 void TensorData::borrow(void* data, size_t size) {

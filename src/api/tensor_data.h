@@ -22,6 +22,10 @@ class TensorData {
   /// Moves to `size` new, unset bytes.
   std::byte* allocate(const std::shared_ptr<mindspore::Allocator>& allocator, size_t size);
 
+  /// Has no data afterwards. Memory of the library's own is kept for the next `allocate`, since blocks of ever new
+  /// sizes would leave the heap full of holes.
+  void drop();
+
   // Both of these give data that were taken earlier back to the caller. Allocated data stay alive, since the caller may
   // hold their address and hand it back later.
   void borrow(void* data, size_t size = kUnknownSize);
@@ -36,6 +40,8 @@ class TensorData {
   size_t size_ = 0;
   std::shared_ptr<Block> allocated_;
   std::shared_ptr<Block> taken_;
+  std::shared_ptr<std::byte> spare_;
+  size_t spare_size_ = 0;  ///< Of `spare_`, or of `allocated_` while that uses it; zero for a caller's allocator.
 };
 
 }  // namespace sporeling::api

@@ -1,9 +1,12 @@
 #include "api/tensor_impl.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "api/data_types.h"
 #include "api/failure.h"
+#include "base/packed_strings.h"
 
 namespace mindspore {
 
@@ -46,10 +49,11 @@ std::shared_ptr<TensorImpl> TensorImpl::copying(const std::string& name, enum Da
   return tensor;
 }
 
-std::shared_ptr<TensorImpl> TensorImpl::of_model(const std::string& name, const sporeling::TensorType& type) {
+std::shared_ptr<TensorImpl> TensorImpl::of_model(const std::string& name, const sporeling::TensorType& type,
+                                                 bool has_channels_last) {
   auto tensor = std::make_shared<Impl>();
   tensor->name = name;
-  tensor->format = NCHW;  // ONNX's convention.
+  tensor->format = has_channels_last ? NHWC : NCHW;
   tensor->shape.reserve(sporeling::kMaxRank);
   tensor->set_type(type);
   return tensor;
@@ -60,7 +64,9 @@ std::shared_ptr<TensorImpl> TensorImpl::clone() const {
   if (!length || (*length > 0 && bytes() == nullptr)) {
     refuse(kLiteParamInvalid, "tensor '", name, "' has no data to copy");
   }
-  auto copy = copying(name, type, shape, bytes(), *length);
+  auto copy = without_data(name, type, shape);
+  copy->text_size = text_size;
+  if (bytes() != nullptr) std::copy_n(bytes(), *length, copy->data.allocate(nullptr, *length));
   copy->format = format;
   copy->quant_params = quant_params;
   copy->is_const = is_const;
@@ -76,6 +82,7 @@ std::optional<int64_t> TensorImpl::element_count() const {
 }
 
 std::optional<size_t> TensorImpl::size() const {
+  if (text_size) return text_size;
   const std::optional<int64_t> count = element_count();
   const size_t each = element_size(type);
   ptrdiff_t total = 0;
@@ -106,6 +113,31 @@ bool TensorImpl::has_type(const sporeling::TensorType& model_type) const {
 void TensorImpl::set_type(const sporeling::TensorType& model_type) {
   type = sporeling::api::to_data_type(model_type.dtype);
   shape.assign(model_type.shape.begin(), model_type.shape.end());
+  if (model_type.form != sporeling::Form::kTensor) shape = {sporeling::api::kUnknownRank};
+  text_size.reset();
+}
+
+void TensorImpl::assign(const sporeling::Tensor& tensor) {
+  // At another size, a buffer that the caller gave it may be too small.
+  if (!has_type(tensor.type()) || tensor.dtype() == sporeling::DType::kString) data.drop();
+  set_type(tensor.type());
+  if (tensor.dtype() != sporeling::DType::kString) {
+    std::memmove(mutable_bytes(), tensor.bytes(), byte_size(tensor.type()));
+    return;
+  }
+  std::vector<std::string> texts(tensor.count());
+  for (int64_t i = 0; i < std::ssize(texts); ++i) texts[i] = tensor.string_at(i);
+  const std::string packed = sporeling::pack_strings(texts);
+  text_size = packed.size();
+  std::memcpy(mutable_bytes(), packed.data(), packed.size());
+}
+
+std::vector<std::string> TensorImpl::strings() const {
+  std::optional<std::vector<std::string>> texts;
+  if (type == DataType::kObjectTypeString && bytes() != nullptr)
+    texts = sporeling::unpack_strings({bytes(), size().value_or(0)});
+  if (!texts) refuse(kLiteParamInvalid, "tensor '", name, "' holds no well-formed strings");
+  return std::move(*texts);
 }
 
 std::string TensorImpl::spelled_type() const { return sporeling::api::spell(type, shape); }

@@ -25,7 +25,8 @@ class __attribute__((visibility("hidden"))) mindspore::MSTensor::Impl {
   static std::shared_ptr<Impl> copying(const std::string& name, enum DataType type, std::span<const int64_t> shape,
                                        const void* bytes, size_t length);
   /// A tensor of a model, with no data yet.
-  static std::shared_ptr<Impl> of_model(const std::string& name, const sporeling::TensorType& type);
+  static std::shared_ptr<Impl> of_model(const std::string& name, const sporeling::TensorType& type,
+                                        bool has_channels_last);
 
   /// Refuses if there are no data to copy.
   std::shared_ptr<Impl> clone() const;
@@ -45,12 +46,17 @@ class __attribute__((visibility("hidden"))) mindspore::MSTensor::Impl {
   bool has_type(const sporeling::TensorType& model_type) const;
   /// Never fails for a tensor from `of_model`.
   void set_type(const sporeling::TensorType& model_type);
+  /// Takes the type and a copy of the elements. Strings are packed, and keep their shape.
+  void assign(const sporeling::Tensor& tensor);
+  /// Refuses unless it holds well-formed strings.
+  std::vector<std::string> strings() const;
   /// Spells "float32[1, 3]".
   std::string spelled_type() const;
 
   std::string name;
   enum DataType type = DataType::kTypeUnknown;
   std::vector<int64_t> shape;
+  std::optional<size_t> text_size;  ///< The bytes of a model's strings, whose shape counts strings and not bytes.
   Format format = NHWC;
   std::vector<QuantParam> quant_params;
   bool is_const = false;

@@ -19,11 +19,15 @@ class FileBytes {
 
   std::span<const std::byte> bytes() const { return bytes_; }
 
+  /// As it was given, and empty for a buffer.
+  const std::string& path() const { return path_; }
+
   /// Takes the mapped pages of `part` out of the process's memory, so that loading never holds both a file and its
   /// packed weights. They stay readable.
   void evict(std::span<const std::byte> part) const;
 
  private:
+  std::string path_;
   std::span<const std::byte> bytes_;
   bool mapped_ = false;
 };

@@ -32,6 +32,14 @@ enum class UnaryKind : uint8_t {
   kGeluTanh,     ///< x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2
   kNot,          ///< Of a bool.
   kIsNan,        ///< Gives a bool.
+  kAsin,
+  kAcos,
+  kAtan,
+  kSinh,
+  kCosh,
+  kAsinh,
+  kAcosh,
+  kAtanh,
 };
 
 struct UnaryFunction {
@@ -57,6 +65,12 @@ enum class BinaryKind : uint8_t {
   kEqual,  ///< Gives a bool, as do kLess and kLessOrEqual.
   kLess,
   kLessOrEqual,
+  kBitAnd,  ///< Of integers, as are the four after it.
+  kBitOr,
+  kBitXor,
+  kShiftLeft,  ///< A count that is negative or too large shifts every bit out.
+  kShiftRight,
+  kAtan2,
 };
 
 /// kMin and kMax give NaN if any element is NaN.

@@ -1,6 +1,7 @@
 #include "base/tensor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/integers.h"
 #include "base/memory.h"
@@ -12,7 +13,14 @@ size_t byte_size(const TensorType& type) {
   return checked_mul(element_count(type.shape), static_cast<int64_t>(size_of(type.dtype)));
 }
 
-void append(std::string& text, const TensorType& type) { text += concat(type.dtype, type.shape); }
+void append(std::string& text, const TensorType& type) {
+  switch (type.form) {
+    case Form::kTensor: text += concat(type.dtype, type.shape); break;
+    case Form::kList: text += "a sequence"; break;
+    case Form::kAbsent: text += "an empty optional"; break;
+    case Form::kUnknown: text += concat(type.dtype, "[...]"); break;
+  }
+}
 
 Tensor::Tensor(const TensorType& type) : type_(type), data_(allocate_bytes(byte_size(type))) {}
 
@@ -27,6 +35,44 @@ Tensor Tensor::copy_of(const TensorType& type, const void* data) {
   Tensor tensor(type);
   std::copy_n(static_cast<const std::byte*>(data), byte_size(type), tensor.bytes());
   return tensor;
+}
+
+Tensor Tensor::of_strings(const Shape& shape, std::vector<std::string> strings) {
+  struct Storage {
+    std::vector<std::string> strings;
+    std::vector<const std::string*> elements;
+  };
+  const auto storage = std::make_shared<Storage>(Storage{std::move(strings)});
+  storage->elements.reserve(storage->strings.size() + 1);
+  for (const std::string& each : storage->strings) storage->elements.push_back(&each);
+  Tensor tensor;
+  tensor.type_ = {DType::kString, shape};
+  tensor.data_ = std::shared_ptr<std::byte>(storage, reinterpret_cast<std::byte*>(storage->elements.data()));
+  return tensor;
+}
+
+Tensor Tensor::zeros(const TensorType& type) {
+  Tensor tensor(type);
+  std::fill_n(tensor.bytes(), byte_size(type), std::byte{0});
+  return tensor;
+}
+
+Tensor Tensor::clone() const {
+  if (dtype() != DType::kString) return copy_of(type_, bytes());
+  std::vector<std::string> strings(count());
+  for (int64_t i = 0; i < std::ssize(strings); ++i) strings[i] = string_at(i);
+  return of_strings(shape(), std::move(strings));
+}
+
+Tensor Tensor::reshaped(const Shape& shape) const {
+  Tensor tensor = *this;
+  tensor.type_.shape = shape;
+  return tensor;
+}
+
+std::string_view Tensor::string_at(int64_t position) const {
+  const std::string* element = reinterpret_cast<const std::string* const*>(bytes())[position];
+  return element != nullptr ? *element : std::string_view();
 }
 
 }  // namespace sporeling

@@ -5,8 +5,10 @@
 
 #include "base/error.h"
 #include "ir/elements.h"
+#include "ir/ops/lists.h"
 #include "ir/ops/probe.h"
 #include "ir/ops/shapes.h"
+#include "ir/undecided.h"
 
 namespace sporeling {
 namespace {
@@ -34,6 +36,14 @@ void check_size(const TensorType& type) {
 
 }  // namespace
 
+Builder::Builder(Sizes sizes, std::shared_ptr<const std::vector<Origin>> origins) : sizes_(sizes) {
+  graph_.origins = origins ? std::move(origins) : std::make_shared<const std::vector<Origin>>();
+}
+
+bool Builder::has_unknown(std::span<const ValueId> values) const {
+  return std::ranges::any_of(values, [&](ValueId value) { return graph_[value].type.form == Form::kUnknown; });
+}
+
 ValueId Builder::input(std::string name, const TensorType& type) {
   check_size(type);
   const ValueId value = push({.type = type});
@@ -42,6 +52,16 @@ ValueId Builder::input(std::string name, const TensorType& type) {
 }
 
 void Builder::output(std::string name, ValueId value) { graph_.outputs.push_back({std::move(name), value}); }
+
+ValueId Builder::variable(const Tensor& initial) {
+  const ValueId value = push({.type = initial.type()});
+  graph_.variables.push_back({value, value, initial});
+  return value;
+}
+
+void Builder::assign(ValueId variable, ValueId next) {
+  std::ranges::lower_bound(graph_.variables, variable, {}, &Variable::present)->next = next;
+}
 
 ValueId Builder::constant(std::shared_ptr<Constant> value) {
   const TensorType type = value->type();
@@ -52,7 +72,7 @@ ValueId Builder::constant(std::shared_ptr<Constant> value) {
 
 ValueId Builder::scalar(DType dtype, double value) {
   const Tensor tensor({dtype, {}});
-  store(tensor, 0, value);
+  store(tensor, 0, dtype == DType::kString ? 0 : value);
   return constant(tensor);
 }
 
@@ -61,17 +81,23 @@ ValueId Builder::integers(std::span<const int64_t> values) {
 }
 
 ValueId Builder::add(Op op, std::vector<ValueId> operands) {
+  if (const auto* item = op.as<Item>(); item != nullptr && graph_[operands[0]].op.as<MakeList>() != nullptr) {
+    return graph_[operands[0]].operands[item->index];
+  }
   Node node{.op = std::move(op), .operands = std::move(operands)};
-  for (size_t i = 0; i < node.operands.size(); ++i) {
-    require_support(!node.op.decides_shape(i) || graph_[node.operands[i]].stage != Stage::kData,
-                    "its result's shape depends on the values of an input");
+  for (ValueId operand : node.operands) {
+    const TensorType& type = graph_[operand].type;
+    if (type.form == Form::kTensor || !node.op.is_planned() || node.op.as<Probe>() != nullptr) continue;
+    if (type.form == Form::kUnknown) throw Undecided();
+    fail(Fault::kInvalidModel, "expected a tensor, not ", type);
   }
   node.type = node.op.infer(describe_operands(graph_, node.operands));
   check_size(node.type);
-  require_support(sizes_ == Sizes::kDeclared || is_static(node.type.shape), "its result's shape cannot be determined");
 
   node.stage = stage_of(node);
-  if (should_evaluate(node)) {
+  if (node.stage == Stage::kConstant && only_relabels(node.op)) {
+    node.value = std::make_shared<Constant>(graph_[node.operands[0]].value->tensor().reshaped(node.type.shape));
+  } else if (should_evaluate(node)) {
     node.value = std::make_shared<Constant>(evaluate(node));
     folded_bytes_ += byte_size(node.type);
   }
@@ -83,7 +109,7 @@ ValueId Builder::add(Op op, std::vector<ValueId> operands) {
 }
 
 Graph Builder::finish(std::shared_ptr<const std::vector<Origin>> origins) && {
-  graph_.origins = origins ? std::move(origins) : std::make_shared<const std::vector<Origin>>();
+  if (origins) graph_.origins = std::move(origins);
   return std::move(graph_);
 }
 
@@ -94,11 +120,12 @@ ValueId Builder::push(Node node) {
 }
 
 Stage Builder::stage_of(const Node& node) const {
-  if (node.op.as<Probe>() != nullptr) return Stage::kData;
+  if (!node.op.is_planned() || node.op.as<Probe>() != nullptr) return Stage::kData;
   Stage stage = Stage::kConstant;
   for (ValueId operand : node.operands) stage = std::max(stage, graph_[operand].stage);
   if (node.op.as<ShapeOf>() == nullptr) return stage;
-  return sizes_ == Sizes::kFinal ? Stage::kConstant : std::min(stage, Stage::kShape);
+  if (sizes_ == Sizes::kDeclared) return std::min(stage, Stage::kShape);
+  return is_static(graph_[node.operands[0]].type.shape) ? Stage::kConstant : Stage::kData;
 }
 
 bool Builder::should_evaluate(const Node& node) const {
@@ -124,7 +151,7 @@ Tensor Builder::evaluate(const Node& node) const {
   }
   Tensor result(node.type);
   node.op.evaluate(operands, result);
-  return result;
+  return result.dtype() == DType::kString ? result.clone() : result;
 }
 
 }  // namespace sporeling

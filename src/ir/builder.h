@@ -17,11 +17,17 @@ class Builder {
     kFinal,     ///< Shape arithmetic is folded too.
   };
 
-  explicit Builder(Sizes sizes = Sizes::kDeclared) : sizes_(sizes) {}
+  explicit Builder(Sizes sizes = Sizes::kDeclared, std::shared_ptr<const std::vector<Origin>> origins = nullptr);
+
+  bool has_final_sizes() const { return sizes_ == Sizes::kFinal; }
 
   ValueId input(std::string name, const TensorType& type);
   void output(std::string name, ValueId value);
   void effect(ValueId value) { graph_.effects.push_back(value); }
+
+  /// A value that is `initial` in the first run, and in each later one what was last assigned to it.
+  ValueId variable(const Tensor& initial);
+  void assign(ValueId variable, ValueId next);
 
   ValueId constant(std::shared_ptr<Constant> value);
   ValueId constant(const Tensor& tensor) { return constant(std::make_shared<Constant>(tensor)); }
@@ -30,17 +36,21 @@ class Builder {
   /// An int64 constant with one axis.
   ValueId integers(std::span<const int64_t> values);
 
-  /// Fails, and adds nothing, if the operands do not suit `op`.
+  /// Fails, and adds nothing, if the operands do not suit `op`. Throws `Undecided` if that cannot be told yet.
   ValueId add(Op op, std::vector<ValueId> operands);
 
   /// The nodes added from now on belong to `origin`.
   void set_origin(OriginId origin) { origin_ = origin; }
+  OriginId origin() const { return origin_; }
+  void reserve(size_t nodes) { graph_.nodes.reserve(nodes); }
 
   /// The reference lasts until the next node is added.
   const Node& operator[](ValueId value) const { return graph_[value]; }
   TensorType type(ValueId value) const { return graph_[value].type; }
   DType dtype(ValueId value) const { return graph_[value].type.dtype; }
   int rank(ValueId value) const { return graph_[value].type.shape.rank(); }
+  /// Whether even the form of any of these is unknown.
+  bool has_unknown(std::span<const ValueId> values) const;
   const Graph& graph() const { return graph_; }
 
   Graph finish(std::shared_ptr<const std::vector<Origin>> origins = nullptr) &&;

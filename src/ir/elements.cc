@@ -1,39 +1,19 @@
 #include "ir/elements.h"
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
+
+#include "base/integers.h"
+#include "base/small_floats.h"
 
 namespace sporeling {
 namespace {
 
-constexpr int kF16FractionBits = 10;
-constexpr int kBF16FractionBits = 7;
-
-float widen_bf16(uint32_t bits) { return std::bit_cast<float>(bits << 16); }
-
-float widen_f16(uint32_t bits) {
-  const uint32_t exponent = bits >> 10 & 0x1f;
-  const uint32_t fraction = bits & 0x3ff;
-  const uint32_t rebiased = exponent == 0x1f ? 0xff : exponent + 127 - 15;
-  const uint32_t magnitude = exponent == 0 ? std::bit_cast<uint32_t>(static_cast<float>(fraction) * 0x1p-24F)
-                                           : rebiased << 23 | fraction << 13;
-  return std::bit_cast<float>((bits & 0x8000) << 16 | magnitude);
-}
-
-/// The nearest 16-bit float, with ties to even. Going by way of float32 would round twice.
-uint16_t narrow(double value, int fraction_bits) {
-  const int bias = (1 << (14 - fraction_bits)) - 1;
-  const int infinity = (2 * bias + 1) << fraction_bits;
-  const int sign = std::signbit(value) ? 0x8000 : 0;
-  if (std::isnan(value)) return sign | infinity | 1 << (fraction_bits - 1);
-  if (std::isinf(value)) return sign | infinity;
-  if (value == 0) return sign;
-  const int exponent = std::max(std::ilogb(value), 1 - bias);
-  const int significand = static_cast<int>(std::nearbyint(std::ldexp(std::abs(value), fraction_bits - exponent)));
-  // A normal significand's leading bit adds one to the exponent field, and so does a carry out of the rounding.
-  return sign | std::min(((exponent + bias - 1) << fraction_bits) + significand, infinity);
+/// The low `bits` bits of `byte`.
+int low_bits(int byte, DType dtype) {
+  const int unused = 8 - bits_of(dtype);
+  const auto high = static_cast<uint8_t>(byte << unused);
+  return is_signed_integer(dtype) ? static_cast<int8_t>(high) >> unused : high >> unused;
 }
 
 template <typename To, typename From>
@@ -71,12 +51,16 @@ T load(const Tensor& tensor, int64_t position) {
     case DType::kU16: return convert<T>(element<uint16_t>(tensor, position));
     case DType::kU32: return convert<T>(element<uint32_t>(tensor, position));
     case DType::kU64: return convert<T>(element<uint64_t>(tensor, position));
-    case DType::kF16: return convert<T>(widen_f16(element<uint16_t>(tensor, position)));
-    case DType::kBF16: return convert<T>(widen_bf16(element<uint16_t>(tensor, position)));
+    case DType::kF16:
+    case DType::kBF16: return convert<T>(widen_float(tensor.dtype(), element<uint16_t>(tensor, position)));
     case DType::kF32: return convert<T>(element<float>(tensor, position));
-    case DType::kF64: break;
+    case DType::kF64: return convert<T>(element<double>(tensor, position));
+    case DType::kString: return convert<T>(element<intptr_t>(tensor, position));
+    default: break;
   }
-  return convert<T>(element<double>(tensor, position));
+  const uint8_t byte = element<uint8_t>(tensor, position);
+  return is_float(tensor.dtype()) ? convert<T>(widen_float(tensor.dtype(), byte))
+                                  : convert<T>(low_bits(byte, tensor.dtype()));
 }
 
 template <Wide T>
@@ -91,11 +75,29 @@ void store(const Tensor& tensor, int64_t position, T value) {
     case DType::kU16: return put<uint16_t>(tensor, position, value);
     case DType::kU32: return put<uint32_t>(tensor, position, value);
     case DType::kU64: return put<uint64_t>(tensor, position, value);
-    case DType::kF16: return put<uint16_t>(tensor, position, narrow(static_cast<double>(value), kF16FractionBits));
-    case DType::kBF16: return put<uint16_t>(tensor, position, narrow(static_cast<double>(value), kBF16FractionBits));
+    case DType::kF16:
+    case DType::kBF16: return put<uint16_t>(tensor, position, narrow_float(tensor.dtype(), static_cast<double>(value)));
     case DType::kF32: return put<float>(tensor, position, value);
     case DType::kF64: return put<double>(tensor, position, value);
+    case DType::kString: return put<intptr_t>(tensor, position, value);
+    default: break;
   }
+  const DType dtype = tensor.dtype();
+  if (is_float(dtype)) return put<uint8_t>(tensor, position, narrow_float(dtype, static_cast<double>(value)));
+  put<uint8_t>(tensor, position, low_bits(static_cast<uint8_t>(convert<int64_t>(value)), dtype));
+}
+
+Tensor unpack_bits(const TensorType& type, std::span<const std::byte> packed) {
+  const int bits = bits_of(type.dtype);
+  const int64_t size = ceil_div(checked_mul(element_count(type.shape), bits), 8);
+  require(std::ssize(packed) == size, "a ", type, " tensor holds ", packed.size(), " bytes, not ", size);
+  Tensor tensor(type);
+  int64_t at = 0;
+  for (uint8_t& element : tensor.elements<uint8_t>()) {
+    element = low_bits(std::to_integer<int>(packed[at / 8]) >> at % 8, type.dtype);
+    at += bits;
+  }
+  return tensor;
 }
 
 template double load(const Tensor&, int64_t);

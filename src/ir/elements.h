@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/tensor.h"
@@ -17,9 +18,13 @@ template <Wide T>
 T load(const Tensor& tensor, int64_t position);
 
 /// Converts to the tensor's type. Floats round to nearest; a float becomes an integer by truncation, saturating, with
-/// NaN as zero; an integer that does not fit wraps round; a bool is whether the value is not zero.
+/// NaN as zero; an integer that does not fit wraps round; a bool is whether the value is not zero. To an integer
+/// of under 8 bits a float wraps round too. A string passes as its address, which only a copy may rely on.
 template <Wide T>
 void store(const Tensor& tensor, int64_t position, T value);
+
+/// From elements of under 8 bits that share bytes, the first in the lowest bits. Fails unless the sizes match.
+Tensor unpack_bits(const TensorType& type, std::span<const std::byte> packed);
 
 /// Calls `body(T{})` with the wide type of `dtype`'s family.
 template <typename Body>

@@ -1,10 +1,54 @@
 #include "ir/graph.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/text.h"
 
 namespace sporeling {
 
 void append(std::string& text, const Origin& origin) { text += concat("node '", origin.name, "' (", origin.type, ")"); }
+
+void fail_at(const Graph& graph, OriginId origin, const Error& error) {
+  if (origin == kNoOrigin) fail(error.fault(), error.what());
+  fail(error.fault(), (*graph.origins)[origin], ": ", error.what());
+}
+
+std::vector<TensorType> types_of(const Graph& graph, std::span<const Port> ports) {
+  std::vector<TensorType> types;
+  types.reserve(ports.size());
+  for (const Port& port : ports) types.push_back(graph[port.value].type);
+  return types;
+}
+
+bool is_folded(const Graph& graph, const Origin& origin) {
+  return std::ranges::all_of(origin.outputs, [&](const Port& port) { return graph[port.value].is_constant(); });
+}
+
+Graph prune(Graph graph) {
+  std::vector<bool> is_live(graph.nodes.size());
+  for (const Port& port : graph.inputs) is_live[port.value] = true;
+  for (const Port& port : graph.outputs) is_live[port.value] = true;
+  for (ValueId effect : graph.effects) is_live[effect] = true;
+  for (size_t value = graph.nodes.size(); value-- > 0;) {
+    if (!is_live[value]) continue;
+    for (ValueId operand : graph.nodes[value].operands) is_live[operand] = true;
+  }
+
+  std::vector<ValueId> moved(graph.nodes.size());
+  ValueId kept = 0;
+  for (ValueId value = 0; value < std::ssize(moved); ++value) {
+    if (!is_live[value]) continue;
+    for (ValueId& operand : graph.nodes[value].operands) operand = moved[operand];
+    if (kept != value) graph.nodes[kept] = std::move(graph.nodes[value]);
+    moved[value] = kept++;
+  }
+  graph.nodes.resize(kept);
+  for (Port& port : graph.inputs) port.value = moved[port.value];
+  for (Port& port : graph.outputs) port.value = moved[port.value];
+  for (ValueId& effect : graph.effects) effect = moved[effect];
+  return graph;
+}
 
 std::vector<int> count_uses(const Graph& graph) {
   std::vector<int> uses(graph.nodes.size());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "ir/constant.h"
 #include "ir/op.h"
 
@@ -36,6 +37,8 @@ struct Node {
   OriginId origin = kNoOrigin;
 
   bool is_constant() const { return stage == Stage::kConstant; }
+  /// A constant that has been folded into others, and has given up its elements.
+  bool is_spent() const { return is_constant() && !value; }
 };
 
 /// A value under the name that the file gives it.
@@ -44,7 +47,22 @@ struct Port {
   ValueId value = kNoValue;
 };
 
-/// A node as the file has it, kept for messages, profiles and callbacks.
+/// What the file says of an input or an output, for its user alone.
+struct PortNote {
+  /// An element stands for `scale * (element - zero point)`. There is one for all, one for each channel, or none.
+  std::vector<float> scales;
+  std::vector<int64_t> zero_points;
+  Shape usual_shape;  ///< What an input has until it is resized.
+};
+
+/// A value that a model keeps from one run to the next.
+struct Variable {
+  ValueId present = kNoValue;
+  ValueId next = kNoValue;
+  Tensor initial;
+};
+
+/// A node as the file has it, kept for messages, profiles and callbacks. One inside another has no ports.
 struct Origin {
   std::string name;
   std::string type;
@@ -65,9 +83,25 @@ struct Graph {
   std::vector<Port> outputs;
   std::vector<ValueId> effects;  ///< Nodes that run though no output needs them.
   std::shared_ptr<const std::vector<Origin>> origins;
+  // Only a graph as it was read has these. Passes see a variable as an input and an output.
+  std::vector<Variable> variables;
+  std::vector<PortNote> notes;          ///< For the inputs and then the outputs, or none.
+  std::vector<std::string> signatures;  ///< The ways into the file that could have been chosen.
+  bool has_channels_last = false;       ///< The convention of the file's format.
 
   const Node& operator[](ValueId value) const { return nodes[value]; }
 };
+
+/// Throws `error` again, with the name of the file's node before its message.
+[[noreturn]] void fail_at(const Graph& graph, OriginId origin, const Error& error);
+
+std::vector<TensorType> types_of(const Graph& graph, std::span<const Port> ports);
+
+/// Whether all that a node of the file gives is constant. `graph` must be as it was read.
+bool is_folded(const Graph& graph, const Origin& origin);
+
+/// Without the nodes that no output or effect needs.
+Graph prune(Graph graph);
 
 /// How often each value is an operand or an output.
 std::vector<int> count_uses(const Graph& graph);

@@ -81,13 +81,12 @@ const Kernels& Kernels::for_columns(int64_t columns) const {
 }
 
 bool has_kernel(UnaryKind kind) {
+  if (kind >= UnaryKind::kNot) return false;
   switch (kind) {
     case UnaryKind::kLog:
     case UnaryKind::kSin:
     case UnaryKind::kCos:
-    case UnaryKind::kSoftplus:
-    case UnaryKind::kNot:
-    case UnaryKind::kIsNan: return false;
+    case UnaryKind::kSoftplus: return false;
     default: return true;
   }
 }

@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <utility>
 
 #include "ir/ops/probe.h"
 #include "passes/pipeline.h"
@@ -9,10 +7,9 @@ namespace sporeling {
 
 Graph insert_probes(const Graph& graph) {
   Rewriter rewriter(graph);
-  const auto is_folded = [&](const Port& port) { return graph[port.value].is_constant(); };
   for (size_t index = 0; index < graph.origins->size(); ++index) {
     const Origin& origin = (*graph.origins)[index];
-    if (std::all_of(origin.outputs.begin(), origin.outputs.end(), is_folded)) continue;
+    if (is_folded(graph, origin)) continue;
     std::vector<ValueId> shown;
     for (const bool has_run : {false, true}) {
       for (const Port& port : has_run ? origin.outputs : origin.inputs)
@@ -22,7 +19,7 @@ Graph insert_probes(const Graph& graph) {
       builder.effect(builder.add(Probe{has_run}, shown));
     }
   }
-  return std::move(rewriter).finish();
+  return rewriter.finish();
 }
 
 }  // namespace sporeling

@@ -1,20 +1,52 @@
 #include "passes/pipeline.h"
 
-#include "passes/rewrite.h"
 #include "passes/rules.h"
 
 namespace sporeling {
+namespace {
+
+std::vector<Argument> with_shapes(const Graph& graph, std::span<const Shape> shapes) {
+  std::vector<Argument> arguments;
+  arguments.reserve(shapes.size());
+  for (size_t i = 0; i < shapes.size(); ++i)
+    arguments.push_back({{graph[graph.inputs[i].value].type.dtype, shapes[i]}});
+  return arguments;
+}
+
+bool has_halves(const Graph& graph) {
+  bool found = false;
+  for_each_graph(graph, [&](const Graph& each) {
+    for (const Node& node : each.nodes) found = found || (!node.is_constant() && is_half(node.type.dtype));
+  });
+  return found;
+}
+
+}  // namespace
 
 Graph optimize(const Graph& graph) {
   static constexpr Rule kRules[] = {expand_powers, fuse_swish, fuse_gelu, fuse_layer_norm, fold_affine};
+  if (has_halves(graph)) return Rewriter(widen_halves(graph), kRules).finish();
   return Rewriter(graph, kRules).finish();
 }
 
-Graph specialize(const Graph& graph, std::span<const Shape> shapes) { return Rewriter(graph, {}, &shapes).finish(); }
+Graph specialize(const Graph& graph, std::span<const Argument> arguments) {
+  return Rewriter(graph, {}, arguments).finish();
+}
+
+Graph specialize(const Graph& graph, std::span<const Shape> shapes) {
+  return specialize(graph, with_shapes(graph, shapes));
+}
+
+Graph specialize_and_optimize(const Graph& graph, std::span<const Argument> arguments) {
+  static constexpr Rule kRules[] = {fold_padding, fuse_attention};
+  Rewriter rewriter(graph, kRules, arguments);
+  Graph sized = rewriter.finish();
+  if (!rewriter.has_expanded()) return sized;
+  return Rewriter(optimize(sized), kRules, arguments).finish();
+}
 
 Graph specialize_and_optimize(const Graph& graph, std::span<const Shape> shapes) {
-  static constexpr Rule kRules[] = {fold_padding, fuse_attention};
-  return Rewriter(graph, kRules, &shapes).finish();
+  return specialize_and_optimize(graph, with_shapes(graph, shapes));
 }
 
 }  // namespace sporeling

@@ -1,46 +1,20 @@
 #include "runtime/check.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <limits>
 #include <utility>
 
 #include "base/error.h"
 #include "base/float_state.h"
-#include "ir/elements.h"
 #include "passes/pipeline.h"
+#include "runtime/check_phases.h"
+#include "runtime/distance.h"
 #include "runtime/program.h"
 #include "runtime/reference_run.h"
 
 namespace sporeling {
 namespace {
-
-constexpr double kMismatch = std::numeric_limits<double>::infinity();
-
-bool are_equal_integers(const Tensor& a, const Tensor& b) {
-  return a.dtype() == DType::kU64 ? load_all<uint64_t>(a) == load_all<uint64_t>(b)
-                                  : load_all<int64_t>(a) == load_all<int64_t>(b);
-}
-
-double distance(const Tensor& actual, const Tensor& expected) {
-  if (!is_float(expected.dtype())) return are_equal_integers(actual, expected) ? 0 : kMismatch;
-  // No square of a double overflows or vanishes as a long double.
-  long double difference = 0;
-  long double norm = 0;
-  for (int64_t i = 0, count = expected.count(); i < count; ++i) {
-    const long double got = load<double>(actual, i);
-    const long double wanted = load<double>(expected, i);
-    if (std::isfinite(got) && std::isfinite(wanted)) {
-      difference += (got - wanted) * (got - wanted);
-      norm += wanted * wanted;
-    } else if (got != wanted && !(std::isnan(got) && std::isnan(wanted))) {
-      return kMismatch;
-    }
-  }
-  if (difference == 0) return 0;
-  return norm == 0 ? kMismatch : static_cast<double>(std::sqrt(difference / norm));
-}
 
 /// Bisects for a trial that finds something where the one before does not.
 std::optional<Parting> first_found(size_t trials, const std::function<std::optional<Parting>(size_t)>& trial) {
@@ -232,6 +206,15 @@ class Checker {
 
 Verdict check_program(const std::shared_ptr<const Program>& program, const SessionOptions& options,
                       std::span<const Tensor> inputs, double tolerance) {
+  const auto is_plain = [](const Node& node) {
+    return node.type.form == Form::kTensor && node.type.dtype != DType::kString && !is_half(node.type.dtype);
+  };
+  const Graph& source = program->source();
+  std::vector<Value> values(inputs.begin(), inputs.end());
+  if (!source.variables.empty() || !std::all_of(source.nodes.begin(), source.nodes.end(), is_plain) ||
+      program->first_phase(values, Purpose::kObservation)->open) {
+    return check_in_phases(program, options, inputs, tolerance);
+  }
   return Checker(program, options, inputs, tolerance).verdict();
 }
 

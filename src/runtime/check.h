@@ -18,8 +18,7 @@ struct Parting {
 };
 
 struct Verdict {
-  /// For each output: the L2 norm of its difference from the reference, over the reference's. Infinite if a NaN, an
-  /// infinity or an integer on either side has no equal on the other.
+  /// For each output, its `distance` from the reference.
   std::vector<double> errors;
   bool agrees = true;
   std::optional<Parting> parting;  ///< None if they agree, or if no node computes the outputs that do not.
@@ -29,7 +28,8 @@ struct Verdict {
 ///
 /// A node is blamed only if its error matters: the outputs must still be wrong when the reference path takes over just
 /// after it. So the noise that a cancellation leaves is passed over, unless something magnifies it. Each such trial
-/// costs up to a reference run, and their number grows with the logarithm of the number of nodes.
+/// costs up to a reference run, and their number grows with the logarithm of the number of nodes. A model with
+/// control flow, variables or 16-bit floats is checked more simply, as check_phases.h says.
 Verdict check_program(const std::shared_ptr<const Program>& program, const SessionOptions& options,
                       std::span<const Tensor> inputs, double tolerance);
 

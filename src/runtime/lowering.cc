@@ -57,6 +57,12 @@ double Lowering::flops(ValueId value) const {
   return graph_[value].op.flops(describe_operands(graph_, graph_[value].operands), shape(value));
 }
 
+std::vector<Tensor> Lowering::later_operands(const Node& node) const {
+  std::vector<Tensor> tensors;
+  for (size_t i = 1; i < node.operands.size(); ++i) tensors.push_back(graph_[node.operands[i]].value->tensor());
+  return tensors;
+}
+
 bool Lowering::begin(ValueId value) {
   origin_ = graph_[value].origin;
   return !is_ready(value) && !is_absorbed_[value];
@@ -114,6 +120,11 @@ PackedWeights Lowering::packed(ValueId weights, const Packing& packing) {
   if (const Weights::Entry* ahead = weights_.find(graph_[weights].value.get(), packing)) {
     return {add_buffer({Buffer::Kind::kConstant, reinterpret_cast<const std::byte*>(weights_.data(*ahead))}),
             ahead->packing};
+  }
+  if (graph_[weights].is_constant()) {
+    const auto late = weights_.pack_late(graph_[weights].value, packing);
+    plan_.late_weights.push_back(late);
+    return {add_buffer({Buffer::Kind::kConstant, late->packed.bytes()}), late->packing};
   }
   const Address from = read(weights, Layout::dense(shape(weights).rank())).address;
   const Address to = allocate({DType::kF32, {packing.floats()}}, {0}).address;

@@ -41,6 +41,8 @@ class Lowering {
   const Shape& shape(ValueId value) const { return graph_[value].type.shape; }
   const kernels::Kernels& kernels() const { return kernels_; }
   double flops(ValueId value) const;
+  /// The elements of every operand but the first, which must be constants.
+  std::vector<Tensor> later_operands(const Node& node) const;
 
   /// Makes `value` the node that steps are attributed to. Returns false if it needs no lowering.
   bool begin(ValueId value);
@@ -72,7 +74,7 @@ class Lowering {
   View allocate(const TensorType& type, const Dims& order);
   /// A constant that the plan keeps.
   View hold(const Tensor& tensor);
-  /// The packed form of `weights`: made at load for a constant, and otherwise by a step.
+  /// The packed form of `weights`: made ahead for a constant, and otherwise by a step.
   PackedWeights packed(ValueId weights, const Packing& packing);
 
   void emit(StepNeeds needs, std::function<void(const Frame&)> run);

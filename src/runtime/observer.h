@@ -9,12 +9,13 @@
 namespace sporeling {
 
 /// A node of the model's file, about to run or just run. The tensors match the origin's ports, are dense in the file's
-/// own layout, and last only for the call.
+/// own layout, and last only for the call. A sequence shows as an empty tensor.
 struct Observation {
   const Origin& origin;
   bool has_run;
   std::span<const Tensor> inputs;
-  std::span<const Tensor> outputs;  ///< Before the node has run these have their types, but no elements.
+  /// Before the node has run these have their types but no elements, and there are none if their types depend on data.
+  std::span<const Tensor> outputs;
 };
 
 /// Called before and after each node of the file that is not folded into a constant, on the caller's thread.

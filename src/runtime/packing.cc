@@ -5,6 +5,7 @@
 
 #include "base/integers.h"
 #include "ir/ops/products.h"
+#include "ir/ops/recur.h"
 #include "ir/ops/spatial.h"
 #include "kernels/copy.h"
 
@@ -32,7 +33,6 @@ void for_each_block(const Packing& packing, const Body& body) {
   }
 }
 
-/// The size of the image does not come into it: on one too small to fill a tile, fetching the weights is the limit.
 bool is_cheaper_by_winograd(const Conv& conv, const Shape& filters) {
   const auto is_plain = [](const WindowAxis& axis) { return axis.size == 3 && axis.stride == 1 && axis.dilation == 1; };
   const std::vector<WindowAxis>& axes = conv.window.axes;
@@ -44,10 +44,11 @@ bool is_cheaper_by_winograd(const Conv& conv, const Shape& filters) {
   return 36 * inputs * outputs + kTransform * (inputs + outputs) < 16 * 9 * inputs * outputs;
 }
 
-std::optional<Packing> of_filters(const kernels::Kernels& kernels, const Conv& conv, const Shape& shape) {
+std::optional<Packing> of_filters(const kernels::Kernels& kernels, const Conv& conv, const Shape& shape,
+                                  bool may_use_winograd) {
   if (shape.rank() != 3 && shape.rank() != 4) return std::nullopt;
   const int64_t taps = element_count(shape.slice(2, shape.rank()));
-  if (is_cheaper_by_winograd(conv, shape)) {
+  if (may_use_winograd && is_cheaper_by_winograd(conv, shape)) {
     Packing packing = Packing::of_matrix(kernels, shape[1] * taps, shape[0], 1, shape[1] * taps);
     packing.kernels = &kernels;
     packing.panels = {shape[0], kernels.lanes, kernels.lanes};
@@ -82,16 +83,28 @@ Packing Packing::of_matrix(const kernels::Kernels& kernels, int64_t depth, int64
 std::optional<Packing> Packing::of_weights(const kernels::Kernels& kernels, const Graph& graph, const Node& node) {
   const auto* conv = node.op.as<Conv>();
   const auto* product = node.op.as<MatMul>();
-  if ((conv == nullptr && product == nullptr) || node.type.dtype != DType::kF32) return std::nullopt;
+  if ((conv == nullptr && product == nullptr && node.op.as<Recur>() == nullptr) || node.type.dtype != DType::kF32)
+    return std::nullopt;
   const Shape& shape = graph[node.operands[1]].type.shape;
   if (shape.contains(0)) return std::nullopt;
-  if (conv != nullptr) return of_filters(kernels, *conv, shape);
+  if (conv != nullptr) return of_filters(kernels, *conv, shape, true);
 
   const int64_t rows = shape[shape.rank() - 2];
   const int64_t columns = shape.back();
   if (element_count(shape) != rows * columns) return std::nullopt;
-  return product->transpose_b ? of_matrix(kernels, columns, rows, 1, columns)
-                              : of_matrix(kernels, rows, columns, columns, 1);
+  return product == nullptr || product->transpose_b ? of_matrix(kernels, columns, rows, 1, columns)
+                                                    : of_matrix(kernels, rows, columns, columns, 1);
+}
+
+std::optional<Packing> Packing::of_sized(const kernels::Kernels& kernels, const Graph& graph, const Node& node) {
+  constexpr int64_t kFewPixels = 32;
+  constexpr int64_t kSmallFilters = 256 << 10;
+  const std::optional<Packing> usual = of_weights(kernels, graph, node);
+  if (!usual || usual->use != Use::kWinograd || usual->floats() > kSmallFilters ||
+      element_count(node.type.shape) / node.type.shape[1] > kFewPixels) {
+    return usual;
+  }
+  return of_filters(kernels, *node.op.as<Conv>(), graph[node.operands[1]].type.shape, false);
 }
 
 void Packing::pack(const void* source, float* packed) const {

@@ -20,9 +20,12 @@ struct Packing {
   /// A matrix whose element (k, n) is at `k * depth_stride + n * column_stride`.
   static Packing of_matrix(const kernels::Kernels& kernels, int64_t depth, int64_t columns, int64_t depth_stride,
                            int64_t column_stride);
-  /// For the second operand of a Conv or MatMul, when dense. Depends on no other operand's extents. None if the node is
-  /// anything else, or has no fast path that packs ahead.
+  /// For the second operand of a Conv, MatMul or Recur, when dense. Depends on no other operand's extents. None if the
+  /// node is anything else, or has no fast path that packs ahead.
   static std::optional<Packing> of_weights(const kernels::Kernels& kernels, const Graph& graph, const Node& node);
+  /// The same for a node with static shapes. It differs only for small filters on so few pixels that Winograd's method
+  /// would spend its time on the weights, and those are then packed a second time.
+  static std::optional<Packing> of_sized(const kernels::Kernels& kernels, const Graph& graph, const Node& node);
 
   int64_t depth() const { return taps * channels; }
   int64_t packed_rows() const { return is_reduced ? (depth() + 1) / 2 : depth(); }

@@ -65,6 +65,7 @@ struct Plan {
   std::vector<Step> steps;
   std::vector<Buffer> buffers;  ///< The inputs, then the outputs, then the rest.
   std::vector<Tensor> constants;
+  std::vector<std::shared_ptr<const void>> late_weights;
   std::vector<TensorType> input_types;
   std::vector<TensorType> output_types;
   size_t arena_bytes = 0;

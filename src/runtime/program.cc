@@ -3,38 +3,112 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
+#include "ir/ops/control.h"
+#include "passes/cut.h"
 #include "passes/pipeline.h"
 #include "runtime/planner.h"
 
 namespace sporeling {
 namespace {
 
-constexpr size_t kPlansKept = 16;
+constexpr size_t kFirstPhasesKept = 16;
+constexpr size_t kLaterPhasesKept = 128;
+/// Plans for many shapes may add only a little to what the model takes at one.
+constexpr size_t kLeastCacheBytes = size_t{128} << 10;
+constexpr size_t kModelBytesPerCacheByte = 25;
+
+/// `pass` of the graph with its variables as its last inputs and outputs.
+Routine routine_of(const Graph& source, Graph (*pass)(const Graph&)) {
+  if (source.variables.empty()) return {std::make_shared<const Graph>(pass(source))};
+  Graph exposed = source;
+  for (const Variable& variable : std::exchange(exposed.variables, {})) {
+    exposed.inputs.push_back({"", variable.present});
+    exposed.outputs.push_back({"", variable.next});
+  }
+  return {std::make_shared<const Graph>(pass(exposed))};
+}
+
+Graph with_probes(const Graph& graph) { return widen_halves(insert_probes(graph)); }
+
+std::vector<Argument> arguments_of(const Routine& routine, Values inputs) {
+  std::vector<Argument> arguments;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    Argument& argument = arguments.emplace_back(Argument{inputs[i].type()});
+    if (routine.is_pinned.empty() || !routine.is_pinned[i]) continue;
+    argument.value = std::make_shared<Constant>(Tensor::copy_of(argument.type, inputs[i].tensor().bytes()));
+  }
+  return arguments;
+}
+
+/// Whether the rest will know more than this phase did. Otherwise a run would never end.
+bool makes_progress(const Cut& cut, const std::vector<bool>& is_pinned) {
+  return !cut.planned.outputs.empty() || !cut.planned.effects.empty() ||
+         std::any_of(cut.open.nodes.begin(), cut.open.nodes.end(), [](const Node& node) { return bool(node.op); }) ||
+         std::find(is_pinned.begin(), is_pinned.end(), true) != is_pinned.end();
+}
 
 }  // namespace
 
 Program::Program(Graph source, const kernels::Kernels& kernels)
-    : kernels_(kernels), source_(std::move(source)), optimized_(optimize(source_)), weights_(optimized_, kernels) {
-  for (const Node& node : source_.nodes) {
-    if (node.value) node.value->end_loan();
-  }
+    : kernels_(kernels),
+      source_(std::move(source)),
+      optimized_(routine_of(source_, optimize)),
+      weights_(*optimized_.graph, kernels),
+      first_phases_(kFirstPhasesKept),
+      later_phases_(kLaterPhasesKept) {
+  for_each_graph(source_, [](const Graph& graph) {
+    for (const Node& node : graph.nodes) {
+      if (node.value) node.value->end_loan();
+    }
+  });
 }
 
-std::shared_ptr<const Plan> Program::plan(std::span<const Shape> shapes, Purpose purpose) const {
+std::shared_ptr<const Phase> Program::first_phase(Values inputs, Purpose purpose) const {
   const std::lock_guard lock(mutex_);
-  const auto cached = std::find_if(plans_.begin(), plans_.end(), [&](const CachedPlan& entry) {
-    return entry.purpose == purpose && std::equal(shapes.begin(), shapes.end(), entry.shapes.begin());
-  });
-  if (cached != plans_.end()) {
-    plans_.splice(plans_.begin(), plans_, cached);
-    return cached->plan;
+  if (purpose != Purpose::kSpeed && !observed_.graph) observed_ = routine_of(source_, with_probes);
+  const Routine& routine = purpose == Purpose::kSpeed ? optimized_ : observed_;
+  std::shared_ptr<const Phase> phase = first_phases_.find(routine, inputs, purpose);
+  if (phase) return phase;
+  first_phases_.add(routine, inputs, purpose, phase = make_phase(routine, inputs, purpose));
+  largest_arena_ = std::max(largest_arena_, phase->plan.arena_bytes);
+  first_phases_.trim(kLeastCacheBytes + (weights_.bytes() + largest_arena_) / kModelBytesPerCacheByte);
+  return phase;
+}
+
+std::shared_ptr<const Phase> Program::later_phase(const Routine& routine, Values inputs, Purpose purpose) const {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Phase> phase = later_phases_.find(routine, inputs, purpose);
+  if (!phase) later_phases_.add(routine, inputs, purpose, phase = make_phase(routine, inputs, purpose));
+  return phase;
+}
+
+std::shared_ptr<const Phase> Program::make_phase(const Routine& routine, Values inputs, Purpose purpose) const {
+  const std::vector<Argument> arguments = arguments_of(routine, inputs);
+  const Graph graph = purpose == Purpose::kSpeed ? specialize_and_optimize(*routine.graph, arguments)
+                                                 : specialize(*routine.graph, arguments);
+  const auto plan = [&](const Graph& part) {
+    return make_plan(part, weights_, kernels_,
+                     purpose == Purpose::kReference ? Arithmetic::kReference : Arithmetic::kKernels);
+  };
+  const auto phase = std::make_shared<Phase>();
+  phase->output_types = types_of(graph, graph.outputs);
+  if (is_whole(graph)) {
+    phase->plan = plan(graph);
+    return phase;
   }
-  const Graph graph = purpose == Purpose::kSpeed ? specialize_and_optimize(optimized_, shapes)
-                                                 : specialize(insert_probes(source_), shapes);
-  plans_.push_front(
-      {{shapes.begin(), shapes.end()}, purpose, std::make_shared<const Plan>(make_plan(graph, weights_, kernels_))});
-  if (plans_.size() > kPlansKept) plans_.pop_back();
-  return plans_.front().plan;
+  Cut cut = cut_at_unknowns(graph);
+  phase->plan = plan(cut.planned);
+  if (cut.rest) {
+    const bool advances = makes_progress(cut, deciding_inputs(*cut.rest));
+    require_support(advances, "the shapes in the model cannot be determined");
+    for (Graph& part : halve_if_deep(std::move(*cut.rest))) {
+      std::vector<bool> is_pinned = deciding_inputs(part);
+      phase->rest.push_back({std::make_shared<const Graph>(std::move(part)), std::move(is_pinned)});
+    }
+  }
+  phase->open = std::move(cut.open);
+  return phase;
 }
 
 }  // namespace sporeling

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <list>
 #include <memory>
 #include <mutex>
-#include <span>
-#include <vector>
 
 #include "ir/graph.h"
 #include "kernels/kernels.h"
+#include "runtime/phase_cache.h"
 #include "runtime/weights.h"
 
 namespace sporeling {
-
-struct Plan;
 
 /// A loaded model: its graphs, packed weights and plans. Any number of sessions and threads may share one.
 class Program {
@@ -24,26 +20,24 @@ class Program {
   const Graph& source() const { return source_; }
   const kernels::Kernels& kernel_table() const { return kernels_; }
 
-  enum class Purpose {
-    kSpeed,
-    kObservation,  ///< Keeps the file's nodes apart, and shows each to the run's observer.
-  };
-  /// For inputs of these static shapes. The plan must not outlive this. The latest few are kept.
-  std::shared_ptr<const Plan> plan(std::span<const Shape> shapes, Purpose purpose) const;
+  /// Where a run begins, for inputs and then variables of these types. Their elements are not read. A phase must not
+  /// outlive this. The latest few are kept.
+  std::shared_ptr<const Phase> first_phase(Values inputs, Purpose purpose) const;
+  /// The same for a loop's body, or the rest of a routine.
+  std::shared_ptr<const Phase> later_phase(const Routine& routine, Values inputs, Purpose purpose) const;
 
  private:
-  struct CachedPlan {
-    std::vector<Shape> shapes;
-    Purpose purpose;
-    std::shared_ptr<const Plan> plan;
-  };
+  std::shared_ptr<const Phase> make_phase(const Routine& routine, Values inputs, Purpose purpose) const;
 
   const kernels::Kernels& kernels_;
   Graph source_;
-  Graph optimized_;
+  Routine optimized_;
+  mutable Routine observed_;
   Weights weights_;
   mutable std::mutex mutex_;
-  mutable std::list<CachedPlan> plans_;  ///< The most recently used first.
+  mutable size_t largest_arena_ = 0;
+  mutable PhaseCache first_phases_;
+  mutable PhaseCache later_phases_;
 };
 
 }  // namespace sporeling

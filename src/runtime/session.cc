@@ -1,31 +1,17 @@
 #include "runtime/session.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "base/error.h"
-#include "base/float_state.h"
-#include "base/integers.h"
-#include "base/memory.h"
-#include "runtime/plan.h"
-#include "runtime/program.h"
+#include "runtime/phased_run.h"
 
 namespace sporeling {
 namespace {
 
-std::vector<TensorType> types_of(const Graph& graph, const std::vector<Port>& ports) {
-  std::vector<TensorType> types;
-  types.reserve(ports.size());
-  for (const Port& port : ports) types.push_back(graph[port.value].type);
-  return types;
-}
-
-std::vector<Shape> shapes_of(const std::vector<TensorType>& types) {
-  std::vector<Shape> shapes;
-  shapes.reserve(types.size());
-  for (const TensorType& type : types) shapes.push_back(type.shape);
-  return shapes;
+void check_variable(const Tensor& variable, const TensorType& next) {
+  if (next != variable.type())
+    fail(Fault::kInvalidInput, "a variable that is ", variable.type(), " would become ", next);
 }
 
 void check_shapes(const Graph& graph, std::span<const Shape> shapes) {
@@ -36,7 +22,7 @@ void check_shapes(const Graph& graph, std::span<const Shape> shapes) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     const TensorType& declared = graph[graph.inputs[i].value].type;
     const Shape& shape = shapes[i];
-    if (shape.rank() != declared.shape.rank() ||
+    if ((declared.form == Form::kTensor && shape.rank() != declared.shape.rank()) ||
         std::any_of(shape.begin(), shape.end(), [](int64_t n) { return n < 0; })) {
       fail(Fault::kInvalidInput, "input '", graph.inputs[i].name, "' is ", declared, ", and cannot take the shape ",
            shape);
@@ -55,113 +41,130 @@ std::string describe_resize(const Graph& graph, std::span<const Shape> shapes) {
 
 }  // namespace
 
+struct Session::Request {
+  std::span<const void* const> inputs;
+  std::span<void* const> outputs;
+  Purpose purpose = Purpose::kSpeed;
+  const Observer* observer = nullptr;
+  std::vector<StepTime>* times = nullptr;
+};
+
 Session::Session(std::shared_ptr<const Program> program, SessionOptions options)
     : program_(std::move(program)),
-      options_(std::move(options)),
+      executor_(std::move(options)),
       input_types_(types_of(graph(), graph().inputs)),
       output_types_(types_of(graph(), graph().outputs)) {
-  options_.threads = std::clamp(options_.threads, 1, kMaxThreads);
-  const std::vector<Shape> shapes = shapes_of(input_types_);
-  if (!std::all_of(shapes.begin(), shapes.end(), is_static)) return;
-  plan_ = program_->plan(shapes, Program::Purpose::kSpeed);
-  output_types_ = plan_->output_types;
-  bind(plan_);
+  for (const Variable& variable : graph().variables) {
+    variables_.push_back(variable.initial.clone());
+    next_variables_.emplace_back(variable.initial.type());
+  }
+  const auto is_sized = [](const TensorType& type) { return is_static(type.shape); };
+  if (std::all_of(input_types_.begin(), input_types_.end(), is_sized)) adopt(input_types_);
 }
 
 const Graph& Session::graph() const { return program_->source(); }
 
-double Session::flops() const { return plan_->flops; }
+double Session::flops() const { return phase_->plan.flops; }
 
 void Session::resize(std::span<const Shape> shapes) {
   check_shapes(graph(), shapes);
-  std::shared_ptr<const Plan> plan;
+  std::vector<TensorType> types;
+  types.reserve(shapes.size());
+  for (size_t i = 0; i < shapes.size(); ++i) types.push_back({input_types_[i].dtype, shapes[i]});
   try {
-    plan = program_->plan(shapes, Program::Purpose::kSpeed);
+    adopt(std::move(types));
   } catch (const Error& error) {
     if (error.fault() == Fault::kOutOfMemory) throw;
     fail(Fault::kInvalidInput, "the model cannot take ", describe_resize(graph(), shapes), ": ", error.what());
   }
-  bind(plan);
-  std::copy(plan->input_types.begin(), plan->input_types.end(), input_types_.begin());
-  std::copy(plan->output_types.begin(), plan->output_types.end(), output_types_.begin());
-  plan_ = std::move(plan);
 }
 
-void Session::run(std::span<const void* const> inputs, std::span<void* const> outputs) {
-  Team team(options_.threads, options_.cpus);
-  const Frame frame = enter(plan_, inputs, outputs, team);
-  const ScopedFloatState float_state;
-  for (const Step& step : plan_->steps) run_step(step, frame);
+void Session::adopt(std::vector<TensorType> input_types) {
+  std::shared_ptr<const Phase> phase = program_->first_phase(arguments(input_types, {}), Purpose::kSpeed);
+  for (size_t i = 0; i < variables_.size() && !phase->open; ++i) {
+    check_variable(variables_[i], phase->output_types[output_types_.size() + i]);
+  }
+  executor_.bind(phase);
+  input_types_ = std::move(input_types);
+  std::copy_n(phase->output_types.begin(), output_types_.size(), output_types_.begin());
+  const auto holds_strings = [](const TensorType& type) { return type.dtype == DType::kString; };
+  makes_outputs_ = phase->open || std::any_of(output_types_.begin(), output_types_.end(), holds_strings);
+  phase_ = std::move(phase);
 }
+
+std::vector<Value> Session::arguments(std::span<const TensorType> types, std::span<const void* const> inputs) const {
+  std::vector<Value> values;
+  values.reserve(types.size() + variables_.size());
+  for (size_t i = 0; i < types.size(); ++i) {
+    values.emplace_back(Tensor::borrow(types[i], inputs.empty() ? nullptr : const_cast<void*>(inputs[i])));
+  }
+  values.insert(values.end(), variables_.begin(), variables_.end());
+  return values;
+}
+
+void Session::run(std::span<const void* const> inputs, std::span<void* const> outputs) { perform({inputs, outputs}); }
 
 void Session::observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer) {
-  const std::shared_ptr<const Plan> plan = program_->plan(shapes_of(input_types_), Program::Purpose::kObservation);
-  Team team(options_.threads, options_.cpus);
-  Frame frame = enter(plan, inputs, outputs, team);
-  frame.observer = &observer;
-  for (const Step& step : plan->steps) {
-    if (step.calls_observer) {
-      step.run(frame);
-    } else {
-      const ScopedFloatState float_state;
-      run_step(step, frame);
-    }
-  }
+  perform({inputs, outputs, Purpose::kObservation, &observer});
+}
+
+void Session::observe_reference(std::span<const void* const> inputs, std::span<void* const> outputs,
+                                const Observer& observer) {
+  perform({inputs, outputs, Purpose::kReference, &observer});
 }
 
 std::vector<StepTime> Session::profile(std::span<const void* const> inputs, std::span<void* const> outputs) {
   std::vector<StepTime> times;
-  times.reserve(plan_->steps.size());
-  for (const Step& step : plan_->steps) {
-    times.push_back({step.kernel, step.origin == kNoOrigin ? "" : (*graph().origins)[step.origin].name, step.flops});
-  }
-  Team team(options_.threads, options_.cpus);
-  const Frame frame = enter(plan_, inputs, outputs, team);
-  const ScopedFloatState float_state;
-  auto start = std::chrono::steady_clock::now();
-  for (size_t i = 0; i < times.size(); ++i) {
-    run_step(plan_->steps[i], frame);
-    const auto end = std::chrono::steady_clock::now();
-    times[i].seconds = std::chrono::duration<double>(end - std::exchange(start, end)).count();
-  }
+  perform({.inputs = inputs, .outputs = outputs, .times = &times});
   return times;
 }
 
-void Session::bind(const std::shared_ptr<const Plan>& plan) {
-  if (plan == bound_plan_) return;
-  const auto scratch = checked_mul(static_cast<int64_t>(plan->scratch_bytes), options_.threads);
-  const size_t size = checked_add(static_cast<int64_t>(plan->arena_bytes), scratch) + kAlignment;
-  buffers_.reserve(plan->buffers.size());
-  if (size > arena_size_) {
-    arena_ = options_.allocate ? options_.allocate(size) : allocate_bytes(size);
-    arena_size_ = size;
-  }
-  // The scratch is busiest, so it comes first, where a large arena has huge pages.
-  scratch_ = reinterpret_cast<std::byte*>(round_up(reinterpret_cast<intptr_t>(arena_.get()), kAlignment));
-  buffers_.clear();
-  for (const Buffer& buffer : plan->buffers) {
-    const bool is_constant = buffer.kind == Buffer::Kind::kConstant;
-    buffers_.push_back(is_constant ? const_cast<std::byte*>(buffer.constant) : scratch_ + scratch + buffer.offset);
-  }
-  bound_plan_ = plan;
+void Session::perform(const Request& request) {
+  const std::shared_ptr<const Phase> phase =
+      request.purpose == Purpose::kSpeed ? phase_ : program_->first_phase(arguments(input_types_, {}), request.purpose);
+  Team team(executor_.options().threads, executor_.options().cpus);
+  const RunContext context{graph(), team, request.observer, request.times};
+  if (makes_outputs_ || phase->open) return run_in_phases(phase, request, context);
+  run_whole(phase, request, context);
 }
 
-Frame Session::enter(const std::shared_ptr<const Plan>& plan, std::span<const void* const> inputs,
-                     std::span<void* const> outputs, Team& team) {
-  bind(plan);
-  auto buffer = buffers_.begin();
-  for (const void* input : inputs) *buffer++ = static_cast<std::byte*>(const_cast<void*>(input));
-  for (void* output : outputs) *buffer++ = static_cast<std::byte*>(output);
-  return {buffers_.data(), team, scratch_, plan->scratch_bytes, nullptr};
+void Session::run_whole(const std::shared_ptr<const Phase>& phase, const Request& request, const RunContext& context) {
+  executor_.bind(phase);
+  auto port = executor_.ports().begin();
+  for (const void* input : request.inputs) *port++ = static_cast<std::byte*>(const_cast<void*>(input));
+  for (const Tensor& variable : variables_) *port++ = variable.bytes();
+  for (void* output : request.outputs) *port++ = static_cast<std::byte*>(output);
+  for (const Tensor& variable : next_variables_) *port++ = variable.bytes();
+  executor_.run(context);
+  std::swap(variables_, next_variables_);
 }
 
-void Session::run_step(const Step& step, const Frame& frame) const {
+void Session::run_in_phases(const std::shared_ptr<const Phase>& phase, const Request& request,
+                            const RunContext& context) {
+  results_.clear();
+  PhasedRun run(*program_, request.purpose, executor_, context);
+  std::vector<Tensor> results;
   try {
-    step.run(frame);
+    for (const Value& value : run.run(phase, arguments(input_types_, request.inputs))) {
+      const Tensor& tensor = value.tensor();
+      results.push_back(tensor.is_borrowed() || tensor.dtype() == DType::kString ? tensor.clone() : tensor);
+    }
   } catch (const Error& error) {
-    if (step.origin == kNoOrigin) throw;
-    fail(error.fault(), (*graph().origins)[step.origin], ": ", error.what());
+    // The model loaded, so it is these inputs' values that lead to shapes which do not fit.
+    if (error.fault() != Fault::kInvalidModel) throw;
+    fail(Fault::kInvalidInput, error.what());
   }
+  const size_t count = output_types_.size();
+  for (size_t i = 0; i < variables_.size(); ++i) {
+    check_variable(variables_[i], results[count + i].type());
+    std::copy_n(results[count + i].bytes(), byte_size(variables_[i].type()), next_variables_[i].bytes());
+  }
+  results.resize(count);
+  for (size_t i = 0; i < count && !makes_outputs_; ++i) {
+    std::copy_n(results[i].bytes(), byte_size(output_types_[i]), static_cast<std::byte*>(request.outputs[i]));
+  }
+  results_ = std::move(results);
+  std::swap(variables_, next_variables_);
 }
 
 }  // namespace sporeling

@@ -1,39 +1,18 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
 #include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "base/tensor.h"
 #include "ir/graph.h"
-#include "runtime/observer.h"
+#include "runtime/executor.h"
 
 namespace sporeling {
 
 class Program;
-class Team;
-struct Frame;
-struct Plan;
-struct Step;
+enum class Purpose;
 
-struct SessionOptions {
-  int threads = 1;
-  std::vector<int> cpus;  ///< Where the threads may run, the caller's included; empty for anywhere.
-  /// Supplies the arena, at any alignment, or fails. Without it the library allocates.
-  std::function<std::shared_ptr<std::byte>(size_t)> allocate;
-};
-
-struct StepTime {
-  std::string kernel;  ///< What ran, and at what size.
-  std::string node;    ///< The name of the file's node that it came from.
-  double flops = 0;
-  double seconds = 0;
-};
-
-/// One instance of a model: its present sizes and its arena. For one thread at a time.
+/// One instance of a model: its present sizes, its variables and its arena. For one thread at a time.
 class Session {
  public:
   /// Plans for the declared sizes at once, if they are all static.
@@ -43,40 +22,51 @@ class Session {
   const Graph& graph() const;
 
   /// Whether the inputs have static shapes, which running needs.
-  bool is_sized() const { return plan_ != nullptr; }
+  bool is_sized() const { return phase_ != nullptr; }
   const std::vector<TensorType>& input_types() const { return input_types_; }
+  /// As far as they are known before a run.
   const std::vector<TensorType>& output_types() const { return output_types_; }
-  /// Of a sized session: the multiplies and adds that its convolutions and matrix products stand for.
+  /// Of a sized session: the multiplies and adds of the convolutions and matrix products that are known before a run.
   double flops() const;
+  /// Of a sized session: whether a run makes the outputs itself, as `results`, and takes no memory for them. It does if
+  /// the way through the model depends on data, or an output holds strings.
+  bool makes_outputs() const { return makes_outputs_; }
+  /// They last until the next run.
+  std::span<const Tensor> results() const { return results_; }
 
   /// Gives each input a static shape of its declared rank. Extents that the file fixes may change too, if every node
   /// can follow. Fails with `kInvalidInput` if not, and any failure leaves the session as it was.
   void resize(std::span<const Shape> shapes);
 
   /// Each pointer is to a dense tensor of the matching type, aligned for its elements. No output may overlap an input.
+  /// The variables change only if the run succeeds.
   void run(std::span<const void* const> inputs, std::span<void* const> outputs);
   /// Runs node by node, which is slower, since nothing is fused across the file's nodes.
   void observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer);
+  /// The same, by the primitives' own slow definitions.
+  void observe_reference(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer);
   /// Runs once, and times each step.
   std::vector<StepTime> profile(std::span<const void* const> inputs, std::span<void* const> outputs);
 
  private:
-  /// Makes the arena large enough for `plan`, and points the buffers into it. Changes nothing if it fails.
-  void bind(const std::shared_ptr<const Plan>& plan);
-  Frame enter(const std::shared_ptr<const Plan>& plan, std::span<const void* const> inputs,
-              std::span<void* const> outputs, Team& team);
-  void run_step(const Step& step, const Frame& frame) const;
+  struct Request;
+
+  void adopt(std::vector<TensorType> input_types);
+  /// `inputs` may be empty, for values that have their types alone.
+  std::vector<Value> arguments(std::span<const TensorType> types, std::span<const void* const> inputs) const;
+  void perform(const Request& request);
+  void run_whole(const std::shared_ptr<const Phase>& phase, const Request& request, const RunContext& context);
+  void run_in_phases(const std::shared_ptr<const Phase>& phase, const Request& request, const RunContext& context);
 
   std::shared_ptr<const Program> program_;
-  SessionOptions options_;
-  std::shared_ptr<const Plan> plan_;
+  Executor executor_;
+  std::shared_ptr<const Phase> phase_;
+  bool makes_outputs_ = false;
   std::vector<TensorType> input_types_;
   std::vector<TensorType> output_types_;
-  std::shared_ptr<const Plan> bound_plan_;
-  std::shared_ptr<std::byte> arena_;
-  size_t arena_size_ = 0;
-  std::byte* scratch_ = nullptr;
-  std::vector<std::byte*> buffers_;
+  std::vector<Tensor> variables_;
+  std::vector<Tensor> next_variables_;
+  std::vector<Tensor> results_;
 };
 
 }  // namespace sporeling

@@ -6,31 +6,35 @@
 
 #include "base/integers.h"
 #include "base/memory.h"
+#include "ir/ops/control.h"
 
 namespace sporeling {
 
-Weights::Weights(const Graph& graph, const kernels::Kernels& kernels) {
+Weights::Weights(const Graph& model, const kernels::Kernels& kernels) {
   std::vector<std::pair<Constant*, Entry>> in_order;
-  std::vector<int> other_uses = count_uses(graph);
-  int64_t size = 0;
-  for (const Node& node : graph.nodes) {
-    if (node.operands.size() < 2 || !graph[node.operands[1]].is_constant()) continue;
-    std::optional<Packing> packing = Packing::of_weights(kernels, graph, node);
-    if (!packing) continue;
-    packing = packing->reduced().value_or(*packing);
-    --other_uses[node.operands[1]];
-    Constant* constant = graph[node.operands[1]].value.get();
-    if (find(constant, *packing) != nullptr) continue;
-    entries_.emplace(constant, Entry{*packing, size});
-    in_order.emplace_back(constant, Entry{*packing, size});
-    size = checked_add(size, round_up(packing->floats(), kernels::kLineFloats));
-  }
   std::unordered_set<const Constant*> needed_whole;
-  for (size_t value = 0; value < graph.nodes.size(); ++value) {
-    if (other_uses[value] > 0) needed_whole.insert(graph.nodes[value].value.get());
-  }
+  int64_t size = 0;
+  for_each_graph(model, [&](const Graph& graph) {
+    std::vector<int> other_uses = count_uses(graph);
+    for (const Node& node : graph.nodes) {
+      if (node.operands.size() < 2 || !graph[node.operands[1]].is_constant()) continue;
+      std::optional<Packing> packing = Packing::of_weights(kernels, graph, node);
+      if (!packing) continue;
+      packing = packing->reduced().value_or(*packing);
+      --other_uses[node.operands[1]];
+      Constant* constant = graph[node.operands[1]].value.get();
+      if (find(constant, *packing) != nullptr) continue;
+      entries_.emplace(constant, Entry{*packing, size});
+      in_order.emplace_back(constant, Entry{*packing, size});
+      size = checked_add(size, round_up(packing->floats(), kernels::kLineFloats));
+    }
+    for (size_t value = 0; value < graph.nodes.size(); ++value) {
+      if (other_uses[value] > 0) needed_whole.insert(graph.nodes[value].value.get());
+    }
+  });
 
-  block_ = allocate_bytes(checked_mul(size, sizeof(float)));
+  bytes_ = checked_mul(size, sizeof(float));
+  block_ = allocate_bytes(bytes_);
   for (const auto& job : in_order) {
     Constant* constant = job.first;
     const Packing& packing = job.second.packing;
@@ -52,6 +56,22 @@ const Weights::Entry* Weights::find(const Constant* constant, const Packing& pac
     if (entry->second.packing.is_like(packing)) return &entry->second;
   }
   return nullptr;
+}
+
+std::shared_ptr<const Weights::Late> Weights::pack_late(const std::shared_ptr<Constant>& constant,
+                                                        const Packing& packing) const {
+  for (auto [entry, end] = late_.equal_range(constant.get()); entry != end; ++entry) {
+    std::shared_ptr<const Late> kept = entry->second.lock();
+    if (kept && kept->packing.is_like(packing)) return kept;
+  }
+  if (late_.size() > 2 * late_after_sweep_) {
+    std::erase_if(late_, [](const auto& entry) { return entry.second.expired(); });
+    late_after_sweep_ = late_.size();
+  }
+  auto late = std::make_shared<const Late>(Late{constant, packing, Tensor({DType::kF32, {packing.floats()}})});
+  constant->read([&](const std::byte* elements) { packing.pack(elements, late->packed.elements<float>().data()); });
+  late_.emplace(constant.get(), late);
+  return late;
 }
 
 }  // namespace sporeling

@@ -27,8 +27,9 @@ TEST(DType, HasNumPysNamesAndSizes) {
     all += concat(dtype, ":", family, size_of(dtype), " ");
   }
   EXPECT_EQ(all,
-            "bool:b1 int8:i1 int16:i2 int32:i4 int64:i8 uint8:u1 uint16:u2 uint32:u4 uint64:u8 float16:f2 bfloat16:f2 "
-            "float32:f4 float64:f8 ");
+            "bool:b1 int2:i1 int4:i1 int8:i1 int16:i2 int32:i4 int64:i8 uint2:u1 uint4:u1 uint8:u1 uint16:u2 uint32:u4 "
+            "uint64:u8 float4_e2m1fn:f1 float8_e4m3fn:f1 float8_e4m3fnuz:f1 float8_e5m2:f1 float8_e5m2fnuz:f1 "
+            "float8_e8m0fnu:f1 float16:f2 bfloat16:f2 float32:f4 float64:f8 ");
 }
 
 TEST(Integers, RoundUpAndRefuseOverflow) {

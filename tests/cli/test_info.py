@@ -30,6 +30,7 @@ def test_json(sporeling, tmp_path):
         "operators": [{"type": "MatMul", "count": 2}, {"type": "Relu", "count": 1}],
         "parameters": 3072,
         "parameter_bytes": 4 * 3072,
+        "signatures": [],
         "flops": 2 * 4 * 3072,
     }
 

@@ -10,6 +10,7 @@ from onnx import helper
 
 from support.commands import assert_refused, output_of
 from support.compare import assert_same_bits
+from support.onnx_models import model, node
 from support.small_models import identity, port, save_model
 
 TYPES = ["bool", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))]
@@ -91,8 +92,6 @@ def test_headers_from_other_writers(run_on, tmp_path, dictionary):
         ("complex64", "complex64"),
         ("complex128", "complex128"),
         ("longdouble", "long double"),
-        ("U3", "Unicode strings"),
-        ("S3", "byte strings"),
         ("object", "Python objects"),
         ("datetime64[s]", "datetime64"),
         ("timedelta64[s]", "timedelta64"),
@@ -101,6 +100,16 @@ def test_headers_from_other_writers(run_on, tmp_path, dictionary):
 )
 def test_other_types_are_named(run_on, dtype, cause):
     assert_refused(run_on(npy_bytes(np.zeros(2, dtype))), "x.npy", cause)
+
+
+@pytest.mark.parametrize("dtype", ["<U5", ">U9", "S7"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_strings_come_back_as_they_went(run_model, tmp_path, dtype, order):
+    words = np.array([["", "größe", "a/b"], ["日本", "🙂", "x\0y"]])
+    path = tmp_path / "model.onnx"
+    path.write_bytes(model([node("Identity", "x", "y")], {"x": words}, "y").SerializeToString())
+    saved = (np.char.encode(words, "utf-8") if dtype[0] == "S" else words).astype(dtype, order=order)
+    assert run_model(path, [saved])[0].tolist() == words.tolist()
 
 
 GOOD = npy_bytes(np.float32([1, 2]))

@@ -99,18 +99,16 @@ TEST(OnnxRefusals, NameEveryNodeEvenDownstreamOfAnother) {
   EXPECT_EQ(refusal(input("x", {1, 1, 4, 4}) + node("Unheard", {"x"}, {"a"}) + node("Relu", {"a"}, {"b"}) +
                     node("Relu", {"b"}, {"c"}, domain("com.example")) +
                     node("MaxPool", {"c"}, {"d", "where"}, integers_attribute("kernel_shape", {2, 2})) +
-                    node("Cast", {"d"}, {"e"}, integer_attribute("to", kString)) +
+                    node("Cast", {"d"}, {"e"}, integer_attribute("to", 14)) +
                     node("Resize", {"e"}, {"f"}, text_attribute("mode", "area")) +
                     node("Add", {"f", "f"}, {"g"}, integer_attribute("broadcast", 1)) + input("n", {1}, kInt64) +
                     node("Reshape", {"x", "n"}, {"h"}) + output("g")),
             "the model needs what is not supported:\n"
-            "  node 'a_node' (Unheard): the operator is not supported\n"
-            "  node 'c_node' (Relu): operators of the domain 'com.example' are not supported\n"
-            "  node 'd_node' (MaxPool): the output of indices is not supported\n"
-            "  node 'e_node' (Cast): the element type string is not supported\n"
-            "  node 'f_node' (Resize): the mode 'area' is not supported\n"
-            "  node 'g_node' (Add): the attribute 'broadcast' is not supported\n"
-            "  node 'h_node' (Reshape): its result's shape depends on the values of an input");
+            "  node 'a_node' (Unheard, opset 17): the operator is not supported\n"
+            "  node 'c_node' (com.example.Relu, opset 0): the operator is not supported\n"
+            "  node 'e_node' (Cast, opset 17): the element type complex64 is not supported\n"
+            "  node 'f_node' (Resize, opset 17): the mode 'area' is not supported\n"
+            "  node 'g_node' (Add, opset 17): the attribute 'broadcast' is not supported");
 }
 
 TEST(OnnxRefusals, NameInitializersAndInputs) {
@@ -118,16 +116,18 @@ TEST(OnnxRefusals, NameInitializersAndInputs) {
     return bytes_field(11, bytes_field(1, name) + bytes_field(2, type));
   };
   EXPECT_EQ(
-      refusal(initializer("far", kFloat, {2}, integer_field(14, 1)) + initializer("words", kString, {1}, "") +
-              bytes_field(15, bytes_field(1, bytes_field(8, "thin"))) + typed_input("list", bytes_field(4, "")) +
-              typed_input("any", bytes_field(1, integer_field(1, kFloat))) + node("If", {"any"}, {"y"}) + output("y")),
+      refusal(
+          initializer("far", kFloat, {2},
+                      integer_field(14, 1) + bytes_field(13, bytes_field(1, "location") + bytes_field(2, "weights"))) +
+          initializer("waves", 15, {1}, "") + typed_input("list", bytes_field(4, "")) +
+          typed_input("table", bytes_field(5, "")) + node("SequenceConstruct", {"far"}, {"y"}) + output("y")),
       "the model needs what is not supported:\n"
-      "  initializer 'far': external data is not supported\n"
-      "  initializer 'words': the element type string is not supported\n"
-      "  initializer 'thin': sparse tensors are not supported\n"
-      "  input 'list': sequences are not supported\n"
-      "  input 'any': tensors of unknown rank are not supported\n"
-      "  node 'y_node' (If): the operator is not supported");
+      "  initializer 'far': its elements are in the file 'weights', so the model must be built from its path and not "
+      "from memory\n"
+      "  initializer 'waves': the element type complex128 is not supported\n"
+      "  input 'list': a sequence is not supported here, only inside a model\n"
+      "  input 'table': maps are not supported\n"
+      "  output 'y': it is a sequence, and a model's outputs must be tensors");
 }
 
 TEST(OnnxRefusals, OperatorSetsOutsideTheKnownOnes) {
@@ -138,21 +138,24 @@ TEST(OnnxRefusals, OperatorSetsOutsideTheKnownOnes) {
 
 TEST(OnnxErrors, NameTheNode) {
   const auto of_node = [](const std::string& piece) { return invalid(input("x", {2, 3}) + piece + output("y")); };
-  EXPECT_EQ(of_node(node("Add", {"x"}, {"y"})), "node 'y_node' (Add): its input number 2 is missing");
-  EXPECT_EQ(of_node(node("Relu", {"x", "x"}, {"y"})), "node 'y_node' (Relu): it has 2 inputs, and takes at most 1");
-  EXPECT_EQ(of_node(node("Relu", {"x"}, {"y", "z"})), "node 'y_node' (Relu): the operator has no output number 2");
+  EXPECT_EQ(of_node(node("Add", {"x"}, {"y"})), "node 'y_node' (Add, opset 17): its input number 2 is missing");
+  EXPECT_EQ(of_node(node("Relu", {"x", "x"}, {"y"})),
+            "node 'y_node' (Relu, opset 17): it has 2 inputs, and takes at most 1");
+  EXPECT_EQ(of_node(node("Relu", {"x"}, {"y", "z"})),
+            "node 'y_node' (Relu, opset 17): the operator has no output number 2");
   EXPECT_EQ(of_node(node("Relu", {"q"}, {"y"})),
-            "node 'y_node' (Relu): no node, input or initializer gives the value 'q'");
-  EXPECT_EQ(of_node(node("Concat", {"x"}, {"y"})), "node 'y_node' (Concat): the attribute 'axis' is missing");
+            "node 'y_node' (Relu, opset 17): no node, input or initializer gives the value 'q'");
+  EXPECT_EQ(of_node(node("Concat", {"x"}, {"y"})), "node 'y_node' (Concat, opset 17): the attribute 'axis' is missing");
   EXPECT_EQ(of_node(node("Softmax", {"x"}, {"y"}, float_attribute("axis", 1))),
-            "node 'y_node' (Softmax): the attribute 'axis' must be an integer");
+            "node 'y_node' (Softmax, opset 17): the attribute 'axis' must be an integer");
   EXPECT_EQ(of_node(node("Softmax", {"x"}, {"y"}, integer_attribute("axis", 0) + integer_attribute("axis", 1))),
-            "node 'y_node' (Softmax): the attribute 'axis' is given twice");
+            "node 'y_node' (Softmax, opset 17): the attribute 'axis' is given twice");
   EXPECT_EQ(of_node(node("Softmax", {"x"}, {"y"}, integer_attribute("axis", int64_t{1} << 32))),
-            "node 'y_node' (Softmax): the axis 4294967296 is out of range for 2 axes");
-  EXPECT_THAT(of_node(node("MatMul", {"x", "x"}, {"y"})), HasSubstr("node 'y_node' (MatMul): "));
-  EXPECT_THAT(of_node(integers("i", {5}) + node("Gather", {"i", "i"}, {"y"})), HasSubstr("node 'y_node' (Gather): "));
-  EXPECT_THAT(of_node(integers("n", {1, 2}) + node("Split", {"x", "n"}, {"y", "z"})), HasSubstr("(Split): "));
+            "node 'y_node' (Softmax, opset 17): the axis 4294967296 is out of range for 2 axes");
+  EXPECT_THAT(of_node(node("MatMul", {"x", "x"}, {"y"})), HasSubstr("node 'y_node' (MatMul, opset 17): "));
+  EXPECT_THAT(of_node(integers("i", {5}) + node("Gather", {"i", "i"}, {"y"})),
+              HasSubstr("node 'y_node' (Gather, opset 17): "));
+  EXPECT_THAT(of_node(integers("n", {1, 2}) + node("Split", {"x", "n"}, {"y", "z"})), HasSubstr("(Split, opset 17): "));
 }
 
 TEST(OnnxErrors, TheGraphMustHangTogether) {

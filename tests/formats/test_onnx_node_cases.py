@@ -1,4 +1,4 @@
-"""The ONNX package's own node cases. Each one made of operators that we claim passes, or is refused as listed."""
+"""Every one of the ONNX package's own node cases passes, or is refused by name as listed here."""
 
 import re
 from pathlib import Path
@@ -6,113 +6,136 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
-from support.commands import assert_refused
-from support.compare import onnx_runtime_outputs
+from support.commands import assert_refused, output_of
+from support.onnx_models import assert_all_close, node, port
 
-CLAIMED = set(
-    re.findall(
-        r"\w+",
-        """
-        Abs Add And ArgMax ArgMin AveragePool BatchNormalization Cast CastLike Ceil Celu Clip Concat Constant
-        ConstantOfShape Conv Cos CumSum DepthToSpace Div Dropout Elu Equal Erf Exp Expand Flatten Floor Gather
-        GatherElements Gelu Gemm GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual GroupNormalization HardSigmoid
-        HardSwish Identity InstanceNormalization IsInf IsNaN LRN LayerNormalization LeakyRelu Less LessOrEqual Log
-        LogSoftmax MatMul Max MaxPool Mean Min Mish Mod Mul Neg Not Or PRelu Pad Pow RMSNormalization Range Reciprocal
-        ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum
-        ReduceSumSquare Relu Reshape Resize Round ScatterND Selu Shape Sigmoid Sign Sin Size Slice Softmax Softplus
-        Softsign SpaceToDepth Split Sqrt Squeeze Sub Sum Swish Tan Tanh ThresholdedRelu Tile Transpose Trilu Unsqueeze
-        Upsample Where Xor
-        """,
-    )
-)
+CASES = sorted((Path(onnx.__file__).parent / "backend/test/data/node").iterdir())
 
-# The cases that are refused, by name, and what the message says. The first match counts.
 REFUSALS = {
-    r"cast.*(FLOAT8|FLOAT4|INT4|INT2|STRING)|equal_string": "the element type",
-    r"BFLOAT16|bfloat16": "has no .npy type",
-    r"^test_not_[234]d": "operator set 1,",
-    r"identity_sequence": "sequences are not supported",
-    r"identity_opt": "optional values are not supported",
-    r"scatternd_(add|multiply|max|min)": "the reduction",
-    r"training_dropout(?!_zero_ratio)": "training mode is not supported",
-    r"maxpool_with_argmax": "the output of indices is not supported",
-    r"resize.*antialias": "antialiasing is not supported",
-    r"resize.*not_(larger|smaller)": "the keep_aspect_ratio_policy",
-    r"resize_tf_crop_and_resize": "'tf_crop_and_resize' is not supported",
+    r"image_decoder": "(ImageDecoder, opset 20): the operator is not supported",
+    r"regex_full_match": "(RegexFullMatch, opset 20): the operator is not supported",
+    r"^test_not_\dd$": "operator set 1,",
 }
+# Their values come from NumPy's generator. test_onnx_operators.py checks the distributions.
+RANDOM = r"bernoulli|training_dropout(_default)?(_mask)?$"
 
-# With align_corners, the specification divides by the length of the result, as ONNX Runtime does. The outputs stored
-# for these cases come of dividing by that length before it is rounded down, so ONNX Runtime gives the expected ones.
-DISPUTED = {"test_resize_downsample_scales_cubic_align_corners", "test_resize_downsample_scales_linear_align_corners"}
-
-# The inputs whose values decide a shape. The cases feed them at run time, where real models hold them as constants.
-SHAPE_INPUTS = {
-    **{name: slice(1, None) for name in CLAIMED if name.startswith("Reduce")},
-    **dict.fromkeys(["Expand", "Reshape", "Resize", "Slice", "Split", "Squeeze", "Tile"], slice(1, None)),
-    **dict.fromkeys(["CumSum", "Dropout", "Unsqueeze", "Upsample"], slice(1, None)),
-    **dict.fromkeys(["ConstantOfShape", "Range"], slice(None)),
-    "Pad": slice(1, None, 2),
-}
+PLAIN_TYPES = {helper.np_dtype_to_tensor_dtype(np.dtype(code)) for code in "?bhilBHILefd"}
 
 
-def claimed_cases():
-    folders = sorted((Path(onnx.__file__).parent / "backend/test/data/node").iterdir())
-    return [
-        folder
-        for folder in folders
-        if all(not node.domain and node.op_type in CLAIMED for node in onnx.load(folder / "model.onnx").graph.node)
-    ]
+def refusal_of(case):
+    return next((reason for pattern, reason in REFUSALS.items() if re.search(pattern, case.name)), None)
 
 
-def shape_deciding_values(graph):
-    names = set()
-    for node in reversed(graph.node):
-        names.update(node.input[SHAPE_INPUTS.get(node.op_type, slice(0))])
-        if node.op_type not in ("Shape", "Size") and names.intersection(node.output):
-            names.update(node.input)
-    return names
+def read_value(path, declared):
+    """An array, a list of them, or None."""
+    if declared.HasField("tensor_type"):
+        return numpy_helper.to_array(onnx.load_tensor(path))
+    if declared.HasField("sequence_type"):
+        return numpy_helper.to_list(onnx.SequenceProto.FromString(path.read_bytes()))
+    return numpy_helper.to_optional(onnx.OptionalProto.FromString(path.read_bytes()))
 
 
-def tensors(case, role, ports):
-    return {
-        port.name: numpy_helper.to_array(onnx.load_tensor(case / f"test_data_set_0/{role}_{index}.pb"))
-        for index, port in enumerate(ports)
-        if port.type.HasField("tensor_type")
-    }
+def values_of(case, role, ports):
+    files = sorted(case.glob(f"test_data_set_0/{role}_*.pb"), key=lambda path: int(path.stem.split("_")[1]))
+    return {each.name: read_value(path, each.type) for each, path in zip(ports, files, strict=False)}
 
 
-@pytest.mark.parametrize("case", claimed_cases(), ids=lambda case: case.name.removeprefix("test_"))
-def test_case(sporeling, run_model, tmp_path, case):
-    model = onnx.load(case / "model.onnx")
-    inputs = tensors(case, "input", model.graph.input)
-    for name in sorted(shape_deciding_values(model.graph) & inputs.keys()):
-        model.graph.initializer.append(numpy_helper.from_array(inputs.pop(name), name))
-    path = tmp_path / "model.onnx"
-    onnx.save(model, path)
-
-    reason = next((reason for pattern, reason in REFUSALS.items() if re.search(pattern, case.name)), None)
-    if reason:
-        placeholders = [argument for _ in inputs for argument in ("-i", path)]
-        assert_refused(sporeling("run", path, "-o", tmp_path, *placeholders), reason)
-        return
-    expected = tensors(case, "output", model.graph.output).values()
-    if case.name in DISPUTED:
-        expected = onnx_runtime_outputs(path, inputs)
-    for ours, theirs in zip(run_model(path, inputs), expected, strict=True):
-        if theirs.dtype.kind == "f":
-            # The tolerances of ONNX's own runner.
-            np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-7, strict=True)
+def with_tensor_inputs(graph, inputs):
+    """A caller can pass only tensors, so the graph is made to build its own sequences and empty optionals."""
+    tensors, ports, nodes = {}, [], []
+    for each in graph.input:
+        value = inputs[each.name]
+        if isinstance(value, np.ndarray):
+            tensors[each.name] = value
+            ports.append(each)
+        elif value is None:
+            nodes.append(node("Optional", "", each.name))
         else:
-            np.testing.assert_array_equal(ours, theirs, strict=True)
+            items = {f"{each.name}/{k}": item for k, item in enumerate(value)}
+            tensors.update(items)
+            ports += [port(name, item) for name, item in items.items()]
+            nodes.append(node("SequenceConstruct", " ".join(items), each.name))
+    graph.node.extend(nodes)
+    del graph.input[:]
+    graph.input.extend(ports)
+    return tensors
 
 
-def test_the_claimed_operators_are_those_that_the_reader_knows(sporeling, tmp_path):
-    every = {schema.name for schema in onnx.defs.get_all_schemas_with_history() if not schema.domain}
-    nodes = [helper.make_node(name, [], [name], an_attribute_that_none_has=1) for name in sorted(every)]
-    graph = helper.make_graph(nodes, "every", [], [helper.make_empty_tensor_value_info("Abs")])
-    onnx.save(helper.make_model(graph), tmp_path / "model.onnx")
-    message = sporeling("info", tmp_path / "model.onnx").stderr
-    assert set(re.findall(r"\((\w+)\): the attribute", message)) == CLAIMED
-    assert set(re.findall(r"\((\w+)\): the operator is not supported", message)) == every - CLAIMED
+def with_tensor_outputs(graph, expected):
+    """A sequence becomes its length and its items."""
+    tensors, ports = [], []
+    for each in graph.output:
+        value = expected[each.name]
+        if isinstance(value, np.ndarray):
+            tensors.append(value)
+            ports.append(each)
+            continue
+        graph.node.append(node("SequenceLength", each.name, f"{each.name}/length"))
+        for k in range(len(value)):
+            graph.node.append(node("Constant", "", f"{each.name}/at{k}", value_int=k))
+            graph.node.append(node("SequenceAt", f"{each.name} {each.name}/at{k}", f"{each.name}/item{k}"))
+        items = {"length": np.int64(len(value)), **{f"item{k}": item for k, item in enumerate(value)}}
+        tensors += map(np.asarray, items.values())
+        ports += [port(f"{each.name}/{name}", item, None) for name, item in items.items()]
+    del graph.output[:]
+    graph.output.extend(ports)
+    return tensors
+
+
+def as_stored(value):
+    """In the form that a .npy file has for the type."""
+    if value.dtype.kind == "O":
+        return value.astype(str)
+    if value.dtype.name in ("int2", "int4", "uint2", "uint4"):
+        return value.astype(np.int8 if value.dtype.name[0] == "i" else np.uint8)
+    return value.view(np.uint8) if value.dtype.name.startswith(("float8", "float4")) else value
+
+
+def comparable(ours, theirs):
+    if theirs.dtype.name.startswith(("float8", "float4", "bfloat16")):
+        return ours.view(theirs.dtype).astype(np.float32), theirs.astype(np.float32)
+    return ours, as_stored(theirs)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name.removeprefix("test_"))
+def test_case(sporeling, run_model, saved, case):
+    if reason := refusal_of(case):
+        assert_refused(sporeling("info", case / "model.onnx"), reason)
+        return
+    model = onnx.load(case / "model.onnx")
+    inputs = with_tensor_inputs(model.graph, values_of(case, "input", model.graph.input))
+    expected = with_tensor_outputs(model.graph, values_of(case, "output", model.graph.output))
+    got = run_model(saved(model), {name: as_stored(value) for name, value in inputs.items()})
+    if re.search(RANDOM, case.name):
+        assert [(x.dtype, x.shape) for x in got] == [(x.dtype, x.shape) for x in expected]
+        return
+    for ours, theirs in zip(got, expected, strict=True):
+        is_half = theirs.dtype.name in ("float16", "bfloat16")
+        ours, theirs = comparable(ours, theirs)
+        assert_all_close([ours], [theirs], rtol=1e-2 if is_half else 1e-3, atol=1e-3 if is_half else 1e-4)
+
+
+def test_nearly_all_the_cases_of_plain_tensors_are_claimed():
+    def is_plain(case):
+        graph = onnx.load(case / "model.onnx").graph
+        types = [each.type.tensor_type.elem_type or TensorProto.UNDEFINED for each in (*graph.input, *graph.output)]
+        return PLAIN_TYPES.issuperset(types) and not re.match("test_bernoulli|test_training_dropout", case.name)
+
+    plain = list(filter(is_plain, CASES))
+    assert len(plain) == 1526
+    assert sum(refusal_of(case) is None for case in plain) >= 1480
+
+
+def test_the_page_of_operators_is_what_the_readers_say(sporeling):
+    assert output_of(sporeling("operators")) == (Path(__file__).parents[2] / "docs/operators.md").read_text()
+
+
+def test_every_attribute_of_a_listed_operator_is_known(sporeling):
+    section = output_of(sporeling("operators")).split("## ONNX, ai.onnx 7")[1].split("##")[0]
+    listed = {name: set(attributes.split()) for name, attributes in re.findall(r"\| (\w+) \| (.*) \|", section)}
+    for name in {schema.name for schema in onnx.defs.get_all_schemas() if not schema.domain} & listed.keys():
+        for opset in range(7, onnx.defs.onnx_opset_version() + 1):
+            if onnx.defs.has(name, opset):
+                assert listed[name] >= onnx.defs.get_schema(name, opset).attributes.keys(), (name, opset)

@@ -58,9 +58,9 @@ TEST(Builder, LeavesALargeExpansionUnfoldedButWidensAWeight) {
 TEST(Builder, RefusesWhatIsPastItsLimitsAndAddsNothing) {
   Builder builder;
   const ValueId x = builder.input("x", {kF32, {1}});
-  const ValueId extents = builder.input("extents", {kI64, {2}});
+  const ValueId extents = builder.input("extents", {kI64, {kDynamic}});
   const ValueId vast = builder.integers(Integers{1 << 25, 1 << 25});
-  EXPECT_TRUE(fails([&] { builder.add(Reshape{}, {x, extents}); }, Fault::kUnsupported, "values of an input"));
+  EXPECT_TRUE(fails([&] { builder.add(Reshape{}, {x, extents}); }, Fault::kUnsupported, "only a run can tell"));
   EXPECT_TRUE(fails([&] { builder.add(Broadcast{}, {x, vast}); }, Fault::kUnsupported, "2^48"));
   EXPECT_TRUE(fails([&] { builder.add(Binary{}, {x, vast}); }, Fault::kInvalidModel, "differ in type"));
   EXPECT_TRUE(fails([&] { builder.input("y", {kF32, {0, 1 << 25, 1 << 25}}); }, Fault::kUnsupported, "2^48"));

@@ -72,8 +72,8 @@ TEST(Unary, ComputesEachFunction) {
   using enum UnaryKind;
   const struct {
     UnaryFunction function;
-    Values x;
-    Values y;
+    Numbers x;
+    Numbers y;
   } cases[] = {
       {{kAbs}, {-2, 3}, {2, 3}},
       {{kNeg}, {-2, 3}, {2, -3}},
@@ -124,7 +124,7 @@ TEST(Unary, KeepsIntegersExact) {
 TEST(Binary, ComputesEachFunctionOfFloats) {
   using enum BinaryKind;
   const std::vector operands{floats({4}, {7, -7, 2, 1}), floats({4}, {-2, 2, 2, kNan})};
-  const std::pair<BinaryKind, Values> numbers[] = {
+  const std::pair<BinaryKind, Numbers> numbers[] = {
       {kAdd, {5, -5, 4, kNan}},      {kSub, {9, -9, 0, kNan}},  {kMul, {-14, -14, 4, kNan}},
       {kDiv, {-3.5, -3.5, 1, kNan}}, {kMin, {-2, -7, 2, kNan}}, {kMax, {7, 2, 2, kNan}},
       {kPow, {1.0 / 49, 49, 4, 1}},  {kMod, {-1, 1, 0, kNan}},  {kRemainder, {1, -1, 0, kNan}}};
@@ -170,7 +170,7 @@ TEST(Binary, RaisesToPowersOfAnyType) {
 }
 
 TEST(Binary, BroadcastsRowsLongerThanItsBuffer) {
-  Values sums;
+  Numbers sums;
   for (int first : {0, 1, 2, 700, 701, 702}) {
     for (int i = 0; i < 700; ++i) sums.push_back(first + i);
   }

@@ -48,14 +48,14 @@ bool matches(double actual, double expected, double tolerance) {
 
 }  // namespace
 
-Tensor floats(const Shape& shape, const Values& values) { return make_tensor(DType::kF32, shape, values); }
+Tensor floats(const Shape& shape, const Numbers& values) { return make_tensor(DType::kF32, shape, values); }
 
-Tensor list_of(DType dtype, const Values& values) { return make_tensor(dtype, {std::ssize(values)}, values); }
+Tensor list_of(DType dtype, const Numbers& values) { return make_tensor(dtype, {std::ssize(values)}, values); }
 
 Tensor integers(const Integers& values) { return Tensor::copy_of({DType::kI64, {std::ssize(values)}}, values.data()); }
 
 Tensor counting(const Shape& shape, DType dtype) {
-  Values values(element_count(shape));
+  Numbers values(element_count(shape));
   std::iota(values.begin(), values.end(), 0.0);
   return make_tensor(dtype, shape, values);
 }
@@ -79,8 +79,8 @@ Tensor run(const Op& op, const std::vector<Tensor>& operands) {
   return result;
 }
 
-testing::AssertionResult is(const Tensor& tensor, std::string_view type, const Values& values) {
-  const Values actual = values_of(tensor);
+testing::AssertionResult is(const Tensor& tensor, std::string_view type, const Numbers& values) {
+  const Numbers actual = values_of(tensor);
   const double tolerance = is_float(tensor.dtype()) ? 1e-6 : 0;
   const auto match = [&](double a, double b) { return matches(a, b, tolerance); };
   if (concat(tensor.type()) == type && std::equal(actual.begin(), actual.end(), values.begin(), values.end(), match)) {

@@ -15,7 +15,7 @@
 
 namespace sporeling {
 
-using Values = std::vector<double>;
+using Numbers = std::vector<double>;
 using Integers = std::vector<int64_t>;
 
 inline constexpr double kInf = std::numeric_limits<double>::infinity();
@@ -23,9 +23,9 @@ inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 inline constexpr int64_t kLowest = std::numeric_limits<int64_t>::min();
 inline constexpr int64_t kHighest = std::numeric_limits<int64_t>::max();
 
-Tensor floats(const Shape& shape, const Values& values);
+Tensor floats(const Shape& shape, const Numbers& values);
 /// A tensor with one axis.
-Tensor list_of(DType dtype, const Values& values);
+Tensor list_of(DType dtype, const Numbers& values);
 /// An int64 tensor with one axis, exact for every value.
 Tensor integers(const Integers& values);
 /// 0, 1, 2, ... in row-major order.
@@ -54,6 +54,6 @@ Tensor run(const Op& op, const std::vector<Tensor>& operands);
 
 /// Whether `tensor` has this type, as "float32[2]", and these values: integers exactly, and floats each within a
 /// millionth of itself.
-testing::AssertionResult is(const Tensor& tensor, std::string_view type, const Values& values);
+testing::AssertionResult is(const Tensor& tensor, std::string_view type, const Numbers& values);
 
 }  // namespace sporeling

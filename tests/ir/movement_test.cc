@@ -25,20 +25,20 @@ TEST(Transpose, RefusesWhatIsNoPermutation) {
   EXPECT_TRUE(refuses(Transpose{{0, -1}}, {f32({2, 3})}, "[2, 3] has no axis -1"));
 }
 
-Values slice_five(int64_t start, int64_t end, int64_t step) {
+Numbers slice_five(int64_t start, int64_t end, int64_t step) {
   return values_of(run(Slice{{0}}, {counting({5}), integers({start}), integers({end}), integers({step})}));
 }
 
 TEST(Slice, ClampsItsBounds) {
-  EXPECT_EQ(slice_five(1, -1, 1), (Values{1, 2, 3}));
-  EXPECT_EQ(slice_five(kLowest, kHighest, 2), (Values{0, 2, 4}));
-  EXPECT_EQ(slice_five(kHighest, kLowest, -2), (Values{4, 2, 0}));
-  EXPECT_EQ(slice_five(3, 0, -1), (Values{3, 2, 1}));
-  EXPECT_EQ(slice_five(1, kHighest, kHighest), Values{1});
-  EXPECT_EQ(slice_five(-1, kLowest, kLowest), Values{4});
-  EXPECT_EQ(slice_five(kLowest, kLowest, -1), Values{0});
-  EXPECT_EQ(slice_five(1000, 1000, 1), Values{});
-  EXPECT_EQ(slice_five(1, 3, -1), Values{});
+  EXPECT_EQ(slice_five(1, -1, 1), (Numbers{1, 2, 3}));
+  EXPECT_EQ(slice_five(kLowest, kHighest, 2), (Numbers{0, 2, 4}));
+  EXPECT_EQ(slice_five(kHighest, kLowest, -2), (Numbers{4, 2, 0}));
+  EXPECT_EQ(slice_five(3, 0, -1), (Numbers{3, 2, 1}));
+  EXPECT_EQ(slice_five(1, kHighest, kHighest), Numbers{1});
+  EXPECT_EQ(slice_five(-1, kLowest, kLowest), Numbers{4});
+  EXPECT_EQ(slice_five(kLowest, kLowest, -1), Numbers{0});
+  EXPECT_EQ(slice_five(1000, 1000, 1), Numbers{});
+  EXPECT_EQ(slice_five(1, 3, -1), Numbers{});
 }
 
 TEST(Slice, TakesSeveralAxesInAnyOrder) {
@@ -84,23 +84,23 @@ TEST(Concat, RefusesPartsThatDoNotFit) {
   EXPECT_TRUE(refuses(Concat{0}, {f32({kHighest}), f32({1})}, "overflows"));
 }
 
-Values pad_three(Pad::Mode mode, int64_t before, int64_t after) {
+Numbers pad_three(Pad::Mode mode, int64_t before, int64_t after) {
   return values_of(run(Pad{mode}, {floats({3}, {1, 2, 3}), integers({before, after}), floats({}, {9})}));
 }
 
 TEST(Pad, ExtendsFartherThanTheInputIsLong) {
-  EXPECT_EQ(pad_three(Pad::Mode::kConstant, 4, 1), (Values{9, 9, 9, 9, 1, 2, 3, 9}));
-  EXPECT_EQ(pad_three(Pad::Mode::kEdge, 4, 1), (Values{1, 1, 1, 1, 1, 2, 3, 3}));
-  EXPECT_EQ(pad_three(Pad::Mode::kReflect, 4, 3), (Values{1, 2, 3, 2, 1, 2, 3, 2, 1, 2}));
-  EXPECT_EQ(pad_three(Pad::Mode::kWrap, 4, 1), (Values{3, 1, 2, 3, 1, 2, 3, 1}));
+  EXPECT_EQ(pad_three(Pad::Mode::kConstant, 4, 1), (Numbers{9, 9, 9, 9, 1, 2, 3, 9}));
+  EXPECT_EQ(pad_three(Pad::Mode::kEdge, 4, 1), (Numbers{1, 1, 1, 1, 1, 2, 3, 3}));
+  EXPECT_EQ(pad_three(Pad::Mode::kReflect, 4, 3), (Numbers{1, 2, 3, 2, 1, 2, 3, 2, 1, 2}));
+  EXPECT_EQ(pad_three(Pad::Mode::kWrap, 4, 1), (Numbers{3, 1, 2, 3, 1, 2, 3, 1}));
 }
 
 TEST(Pad, CropsBeforeItPads) {
-  EXPECT_EQ(pad_three(Pad::Mode::kConstant, -1, 1), (Values{2, 3, 9}));
-  EXPECT_EQ(pad_three(Pad::Mode::kConstant, -5, 4), (Values{9, 9}));
-  EXPECT_EQ(pad_three(Pad::Mode::kConstant, 4, -5), (Values{9, 9}));
-  EXPECT_EQ(pad_three(Pad::Mode::kWrap, 2, -1), (Values{1, 2, 1, 2}));
-  EXPECT_EQ(pad_three(Pad::Mode::kReflect, -2, 2), (Values{3, 3, 3}));
+  EXPECT_EQ(pad_three(Pad::Mode::kConstant, -1, 1), (Numbers{2, 3, 9}));
+  EXPECT_EQ(pad_three(Pad::Mode::kConstant, -5, 4), (Numbers{9, 9}));
+  EXPECT_EQ(pad_three(Pad::Mode::kConstant, 4, -5), (Numbers{9, 9}));
+  EXPECT_EQ(pad_three(Pad::Mode::kWrap, 2, -1), (Numbers{1, 2, 1, 2}));
+  EXPECT_EQ(pad_three(Pad::Mode::kReflect, -2, 2), (Numbers{3, 3, 3}));
 }
 
 TEST(Pad, PadsEveryAxis) {

@@ -30,8 +30,8 @@ TEST(MatMul, SumsLongRowsInDoublePrecision) {
   // The sums of k and of k squared, for k below 300.
   constexpr double kSum = 44850;
   constexpr double kSquares = 8955050;
-  Values plain;
-  Values transposed;
+  Numbers plain;
+  Numbers transposed;
   for (int n = 0; n < 260; ++n) {
     plain.push_back(260 * kSquares + n * kSum);
     transposed.push_back(kSquares + 300 * n * kSum);

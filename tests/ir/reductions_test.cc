@@ -11,11 +11,11 @@ using enum DType;
 
 TEST(Reduce, ComputesEachKind) {
   const Tensor x = floats({2, 2, 2}, {1, 2, 3, 4, 5, 6, 7, 8});
-  const std::pair<ReduceKind, Values> cases[] = {{ReduceKind::kSum, {14, 22}},
-                                                 {ReduceKind::kMean, {3.5, 5.5}},
-                                                 {ReduceKind::kProduct, {60, 672}},
-                                                 {ReduceKind::kMin, {1, 3}},
-                                                 {ReduceKind::kMax, {6, 8}}};
+  const std::pair<ReduceKind, Numbers> cases[] = {{ReduceKind::kSum, {14, 22}},
+                                                  {ReduceKind::kMean, {3.5, 5.5}},
+                                                  {ReduceKind::kProduct, {60, 672}},
+                                                  {ReduceKind::kMin, {1, 3}},
+                                                  {ReduceKind::kMax, {6, 8}}};
   for (const auto& [kind, y] : cases) {
     EXPECT_TRUE(is(run(Reduce{kind, {2, 0}}, {x}), "float32[1, 2, 1]", y));
     EXPECT_TRUE(is(run(Reduce{kind, {}}, {x}), "float32[2, 2, 2]", values_of(x)));

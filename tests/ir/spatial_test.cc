@@ -8,9 +8,11 @@ namespace {
 
 using enum DType;
 
-Tensor ones(const Shape& shape) { return floats(shape, Values(element_count(shape), 1)); }
+Tensor ones(const Shape& shape) { return floats(shape, Numbers(element_count(shape), 1)); }
 
-Tensor line(const Values& values, DType dtype = kF32) { return make_tensor(dtype, {1, 1, std::ssize(values)}, values); }
+Tensor line(const Numbers& values, DType dtype = kF32) {
+  return make_tensor(dtype, {1, 1, std::ssize(values)}, values);
+}
 
 TEST(Window, PutsTheOddPaddingAtEitherEnd) {
   const auto pads = [](Window::Padding padding, const WindowAxis& axis, int64_t input) {
@@ -53,7 +55,7 @@ TEST(Conv, KeepsGroupsAndImagesApart) {
 
 TEST(Conv, HandlesHundredsOfChannels) {
   // Output channel c has the weights 300 c to 300 c + 299. The second pixel's last tap reads padding.
-  Values sums;
+  Numbers sums;
   for (int c = 0; c < 260; ++c) sums.insert(sums.end(), {90000.0 * c + 44850, 60000.0 * c + 29800});
   const Conv conv{{{{.size = 3, .pad_end = 1}}}};
   EXPECT_TRUE(is(run(conv, {ones({1, 100, 3}), counting({260, 100, 3})}), "float32[1, 260, 2]", sums));
@@ -70,7 +72,7 @@ TEST(Conv, InfersDynamicShapesAndRefusesWrongOperands) {
   EXPECT_TRUE(refuses(Conv{window}, {x, f32({8, 4, 2})}, "window's size of 3"));
   EXPECT_TRUE(refuses(Conv{window}, {x, f32({8, 4})}, "differ in rank"));
   EXPECT_TRUE(refuses(Conv{window}, {f32({1, 4, 2}), f32({8, 4, 3})}, "spans 3 does not fit"));
-  EXPECT_TRUE(refuses(Conv{window}, {i64({1, 4, 5}), i64({8, 4, 3})}, "expected floats"));
+  EXPECT_TRUE(refuses(Conv{window}, {{DType::kBool, {1, 4, 5}}, {DType::kBool, {8, 4, 3}}}, "expected numbers"));
 }
 
 TEST(Pool, TakesTheLargest) {
@@ -115,10 +117,10 @@ TEST(Resize, RoundsToTheNearestNeighbour) {
     const Resize resize{.coordinates = Resize::Coordinates::kAsymmetric, .rounding = rounding};
     return values_of(run(resize, {counting({2}), integers({8})}));
   };
-  EXPECT_EQ(nearest(Resize::Rounding::kHalfDown), (Values{0, 0, 0, 1, 1, 1, 1, 1}));
-  EXPECT_EQ(nearest(Resize::Rounding::kHalfUp), (Values{0, 0, 1, 1, 1, 1, 1, 1}));
-  EXPECT_EQ(nearest(Resize::Rounding::kFloor), (Values{0, 0, 0, 0, 1, 1, 1, 1}));
-  EXPECT_EQ(nearest(Resize::Rounding::kCeil), (Values{0, 1, 1, 1, 1, 1, 1, 1}));
+  EXPECT_EQ(nearest(Resize::Rounding::kHalfDown), (Numbers{0, 0, 0, 1, 1, 1, 1, 1}));
+  EXPECT_EQ(nearest(Resize::Rounding::kHalfUp), (Numbers{0, 0, 1, 1, 1, 1, 1, 1}));
+  EXPECT_EQ(nearest(Resize::Rounding::kFloor), (Numbers{0, 0, 0, 0, 1, 1, 1, 1}));
+  EXPECT_EQ(nearest(Resize::Rounding::kCeil), (Numbers{0, 1, 1, 1, 1, 1, 1, 1}));
   EXPECT_EQ(load_all<int64_t>(run(Resize{}, {integers({kHighest - 1}), integers({2})})), Integers(2, kHighest - 1));
 }
 
@@ -129,7 +131,7 @@ TEST(Resize, SeesTiesThroughRoundingError) {
   }
   // Output 4 lies at 4.5 * 20 / 6 - 0.5 = 14.5, which float32 undershoots.
   const Resize half_up{.rounding = Resize::Rounding::kHalfUp};
-  EXPECT_EQ(values_of(run(half_up, {counting({20}), integers({6})})), (Values{1, 5, 8, 11, 15, 18}));
+  EXPECT_EQ(values_of(run(half_up, {counting({20}), integers({6})})), (Numbers{1, 5, 8, 11, 15, 18}));
 }
 
 TEST(Resize, PlacesOutputsByEachRule) {
@@ -159,10 +161,10 @@ TEST(Resize, WeighsFourTapsForACubic) {
   Resize cubic{Resize::Filter::kCubic};
   const std::vector operands{floats({4}, {32, 0, 0, 0}), integers({2})};
   EXPECT_TRUE(is(run(cubic, operands), "float32[2]", {16, 0}));
-  const Resize::Taps taps = cubic.taps(0, 4, 2, operands[1]);
+  const Resize::Taps taps = cubic.taps(0, {4}, 2, std::span(operands).last(1));
   EXPECT_EQ(taps.indices, (Integers{0, 0, 1, 2, 1, 2, 3, 3}));
-  EXPECT_EQ(taps.weights, (Values{-3 / 32., 19 / 32., 19 / 32., -3 / 32., -3 / 32., 19 / 32., 19 / 32., -3 / 32.}));
-  EXPECT_EQ(cubic.taps(0, 2, 2, operands[1]).count, 1);
+  EXPECT_EQ(taps.weights, (Numbers{-3 / 32., 19 / 32., 19 / 32., -3 / 32., -3 / 32., 19 / 32., 19 / 32., -3 / 32.}));
+  EXPECT_EQ(cubic.taps(0, {2}, 2, std::span(operands).last(1)).count, 1);
   cubic.cubic_coefficient = -0.5;
   cubic.exclude_outside = true;
   EXPECT_TRUE(is(run(cubic, operands), "float32[2]", {32 * 9 / 17., 0}));

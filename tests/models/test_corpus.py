@@ -1,6 +1,8 @@
 """Published files from the corpus, whose cases each hold a model, its inputs and its expected outputs."""
 
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +12,9 @@ from support.compare import assert_close, assert_same_bits, onnx_runtime_outputs
 from support.machine import instruction_sets
 from support.outside import require
 
-CASES = ["onnx-mnist-cntk", "onnx-yunet-dynamic"]
+CORPUS = Path(os.environ.get("SPORELING_CORPUS", "/nonexistent"))
+# Without the corpus, one case stands for all, and says why it is skipped.
+CASES = sorted(case.name for kind in ("onnx", "tflite", "rule") for case in CORPUS.glob(f"{kind}-*")) or ["none"]
 
 
 def arrays(case, prefix):
@@ -21,9 +25,17 @@ def arrays(case, prefix):
 @pytest.mark.parametrize("name", CASES)
 def test_case(run_model, corpus_dir, name, instruction_set):
     case = require(corpus_dir / name)
-    tolerance = json.loads((case / "case.json").read_text())["tolerance"]["relative_l2"]
-    got = run_model(case / "model.onnx", arrays(case, "input"), env={"SPORELING_MAX_ISA": instruction_set})
-    assert_close(got, arrays(case, "expected"), tolerance)
+    tolerance = json.loads((case / "case.json").read_text())["tolerance"]
+    (model,) = case.glob("model.*")
+    got = run_model(model, arrays(case, "input"), env={"SPORELING_MAX_ISA": instruction_set})
+    expected = arrays(case, "expected")
+    if "relative_l2" in tolerance:
+        assert_close(got, expected, tolerance["relative_l2"])
+        return
+    assert [(x.dtype, x.shape) for x in got] == [(x.dtype, x.shape) for x in expected]
+    for ours, theirs in zip(got, expected, strict=True):
+        limits = {"rtol": tolerance.get("relative", 0), "atol": tolerance["max_abs"]}
+        np.testing.assert_allclose(ours.astype(np.float64), theirs.astype(np.float64), **limits)
 
 
 def onnx_reference_outputs(model, inputs):

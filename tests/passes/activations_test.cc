@@ -6,14 +6,14 @@ namespace sporeling {
 namespace {
 
 using enum UnaryKind;
-using X = const Value&;
+using X = const Symbol&;
 
-Value sigmoid(X x) { return unary(kSigmoid, x); }
-Value relu6(X x) { return unary(kClamp, x, 0, 6); }
-Value power(X x, double exponent) { return binary(BinaryKind::kPow, x, exponent); }
-Value another_like(X x) { return x.sketch->input(x.shape); }
+Symbol sigmoid(X x) { return unary(kSigmoid, x); }
+Symbol relu6(X x) { return unary(kClamp, x, 0, 6); }
+Symbol power(X x, double exponent) { return binary(BinaryKind::kPow, x, exponent); }
+Symbol another_like(X x) { return x.sketch->input(x.shape); }
 /// A number with more axes than `x`.
-Value raising(X x, double number) { return x.sketch->number(number, x.rank() + 1); }
+Symbol raising(X x, double number) { return x.sketch->number(number, x.rank() + 1); }
 
 TEST(ExpandPowers, MakesProductsOfSquaresAndCubes) {
   EXPECT_EQ(rewritten([](X x) { return power(x, 2); }), "Mul");
@@ -66,14 +66,14 @@ TEST(FuseSwish, LeavesNearMisses) {
 
 TEST(FuseSwish, KeepsAGateThatIsNeededElsewhere) {
   EXPECT_EQ(rewritten([](X x) {
-              const Value gate = sigmoid(x);
+              const Symbol gate = sigmoid(x);
               return x * gate - gate;
             }),
             "Sigmoid Silu Sub");
 }
 
-Value erf_gate(X x) { return unary(kErf, x / std::numbers::sqrt2) + 1; }
-Value tanh_gate(X x, X cube, double outer = 0.7978845608, double inner = 0.044715) {
+Symbol erf_gate(X x) { return unary(kErf, x / std::numbers::sqrt2) + 1; }
+Symbol tanh_gate(X x, X cube, double outer = 0.7978845608, double inner = 0.044715) {
   return 1 + unary(kTanh, outer * (x + inner * cube));
 }
 

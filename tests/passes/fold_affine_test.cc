@@ -3,16 +3,16 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 
-Value product(X x) { return matmul(x, x.sketch->weights({8, 5})); }
-Value per_column(X x) { return x.sketch->weights({5}); }
+Symbol product(X x) { return matmul(x, x.sketch->weights({8, 5})); }
+Symbol per_column(X x) { return x.sketch->weights({5}); }
 
 TEST(FoldAffine, LeavesOneScaleAndOneShiftOfAnyNumber) {
   for (int length = 1; length <= 4; ++length) {
     for (int scales = 0; scales < 1 << length; ++scales) {
       const auto formula = [&](X x) {
-        Value y = product(x);
+        Symbol y = product(x);
         for (int i = 0; i < length; ++i) y = (scales >> i & 1) != 0 ? y * per_column(x) : y + per_column(x);
         return y;
       };

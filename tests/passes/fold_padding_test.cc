@@ -3,7 +3,7 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 
 const Shape kImage = {1, 2, 5, 6};
 
@@ -14,9 +14,9 @@ struct Spelling {
   Formula fill = [](X x) { return x.sketch->number(0); };
   Window window = {{{3, 2}, {2, 1, 2, 1, 0}}};
 
-  Value operator()(X x) const {
+  Symbol operator()(X x) const {
     Sketch& sketch = *x.sketch;
-    const Value padded = sketch.add(Pad{mode}, {x, sketch.integers(amounts), fill(x)});
+    const Symbol padded = sketch.add(Pad{mode}, {x, sketch.integers(amounts), fill(x)});
     Shape filters = {3, padded.shape[1]};
     for (const WindowAxis& axis : window.axes) filters.push_back(axis.size);
     return sketch.add(Conv{window}, {padded, sketch.weights(filters)});
@@ -49,7 +49,7 @@ TEST(FoldPadding, LeavesWindowsWhosePlacesDependOnWhereTheInputEnds) {
 
 TEST(FoldPadding, LeavesPools) {
   const auto formula = [](X x) {
-    const Value padded = x.sketch->add(Pad{}, {x, x.sketch->integers({0, 0, 1, 0, 0, 1}), x.sketch->number(0)});
+    const Symbol padded = x.sketch->add(Pad{}, {x, x.sketch->integers({0, 0, 1, 0, 0, 1}), x.sketch->number(0)});
     return apply(Pool{Pool::Kind::kMax, {{{2}}}}, padded);
   };
   EXPECT_TRUE(is_left_alone(formula));

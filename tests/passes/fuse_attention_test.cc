@@ -5,12 +5,12 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 using testing::HasSubstr;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-Value same(X x) { return x; }
+Symbol same(X x) { return x; }
 
 /// Attention of 3 queries to 5 keys. A test replaces some parts.
 struct Spelling {
@@ -20,16 +20,16 @@ struct Spelling {
   Formula normalise = softmax;
   Formula probabilities = same;
 
-  Value operator()(X x) const {
-    const Value product = matmul(queries(x), keys(x.sketch->input({2, 8, 5})));
+  Symbol operator()(X x) const {
+    const Symbol product = matmul(queries(x), keys(x.sketch->input({2, 8, 5})));
     return matmul(probabilities(normalise(scores(product))), x.sketch->input({2, 5, 4}));
   }
 };
 
-Value mask_like(X scores) { return scores.sketch->input({3, 5}); }
+Symbol mask_like(X scores) { return scores.sketch->input({3, 5}); }
 
 /// Masks the whole of the second query's row.
-Value with_empty_row(X scores) {
+Symbol with_empty_row(X scores) {
   Sketch& sketch = *scores.sketch;
   return scores + joined(0, {sketch.number(0, 2), sketch.number(-kInfinity, 2), sketch.number(0, 2)});
 }
@@ -103,7 +103,7 @@ TEST(FuseAttention, LeavesProductsWithATransposedSideOrTheProbabilitiesOnTheRigh
 
 TEST(FuseAttention, KeepsProbabilitiesThatAreNeededElsewhere) {
   const auto formula = [](X x) {
-    const Value probabilities = softmax(matmul(x, x));
+    const Symbol probabilities = softmax(matmul(x, x));
     return matmul(probabilities, x) - probabilities;
   };
   EXPECT_THAT(rewritten(formula, {4, 4}), HasSubstr("Softmax"));

@@ -3,7 +3,7 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 
 /// Layer normalisation as older exporters write it. A test replaces one part.
 struct Spelling {
@@ -12,8 +12,8 @@ struct Spelling {
   Formula average = [](X squares) { return mean(squares, {2}); };
   Formula root = [](X variance) { return unary(UnaryKind::kSqrt, variance + 0.25); };
 
-  Value operator()(X x) const {
-    const Value deviation = centre(x);
+  Symbol operator()(X x) const {
+    const Symbol deviation = centre(x);
     return deviation / root(average(square(deviation)));
   }
 };

@@ -10,7 +10,7 @@
 namespace sporeling {
 
 /// Makes a graph's one output from its first input.
-using Formula = std::function<Value(const Value& x)>;
+using Formula = std::function<Symbol(const Symbol& x)>;
 
 Graph graph_of(const Shape& shape, const Formula& formula);
 

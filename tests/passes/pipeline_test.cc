@@ -10,7 +10,7 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 using Shapes = std::vector<Shape>;
 
 constexpr size_t kMegabyte = 1 << 20;
@@ -18,8 +18,8 @@ constexpr size_t kMegabyte = 1 << 20;
 std::string output_type(const Graph& graph) { return concat(graph[graph.outputs.at(0).value].type); }
 
 /// [first extent, the rest], by arithmetic on the shape.
-Value flattened(X x) {
-  const Value extents = joined(0, {sliced(apply(ShapeOf{}, x), 0, 0, 1), x.sketch->integers({-1})});
+Symbol flattened(X x) {
+  const Symbol extents = joined(0, {sliced(apply(ShapeOf{}, x), 0, 0, 1), x.sketch->integers({-1})});
   return x.sketch->add(Reshape{}, {x, extents});
 }
 
@@ -27,10 +27,10 @@ TEST(Optimize, DropsWhatNoOutputOrEffectNeedsButKeepsEveryPort) {
   Sketch sketch;
   sketch.weights({3});
   sketch.input({2});
-  const Value x = sketch.input({3});
+  const Symbol x = sketch.input({3});
   unary(UnaryKind::kExp, x + 1);
   sketch.effect(unary(UnaryKind::kSqrt, unary(UnaryKind::kAbs, x)));
-  const Value y = unary(UnaryKind::kTanh, x);
+  const Symbol y = unary(UnaryKind::kTanh, x);
   const Graph graph = rewrite(sketch.finish({y, x, sketch.number(7), y}));
 
   EXPECT_EQ(operations_of(graph), "Abs Sqrt Tanh");
@@ -46,7 +46,7 @@ TEST(Optimize, TakesAnEmptyGraph) { EXPECT_TRUE(optimize(Sketch().finish({})).no
 
 TEST(Optimize, SharesConstantsAndGivesAFusedNodeTheOriginOfItsLastPart) {
   const Graph source = graph_of({2, 4}, [](X x) {
-    const Value y = matmul(x, x.sketch->weights({4, 4}));
+    const Symbol y = matmul(x, x.sketch->weights({4, 4}));
     return y * unary(UnaryKind::kSigmoid, y);
   });
   const Graph graph = optimize(source);
@@ -94,7 +94,7 @@ TEST(Specialize, ChecksEffectsToo) {
 
 TEST(InsertProbes, SurroundsEachNodeThatIsNotFoldedEvenIfNothingNeedsIt) {
   const Graph source = graph_of({3}, [](X x) {
-    const Value y = x + unary(UnaryKind::kNeg, x.sketch->weights({3}));
+    const Symbol y = x + unary(UnaryKind::kNeg, x.sketch->weights({3}));
     unary(UnaryKind::kExp, x);
     return unary(UnaryKind::kTanh, y);
   });
@@ -127,9 +127,9 @@ size_t folded_bytes(const Graph& graph) {
 
 TEST(Folding, ManySmallExpansionsStayWithinOneBudget) {
   Sketch sketch;
-  const Value row = sketch.constant(random_tensor({DType::kF64, {1024}}, sketch.random));
-  std::vector<Value> outputs(50);
-  for (Value& output : outputs) output = sketch.add(Broadcast{}, {row, sketch.integers({512, 1024})});
+  const Symbol row = sketch.constant(random_tensor({DType::kF64, {1024}}, sketch.random));
+  std::vector<Symbol> outputs(50);
+  for (Symbol& output : outputs) output = sketch.add(Broadcast{}, {row, sketch.integers({512, 1024})});
   const Graph graph = sketch.finish(outputs);
   EXPECT_THAT(folded_bytes(graph), testing::AllOf(testing::Gt(0U), testing::Le(129 * kMegabyte)));
   EXPECT_EQ(name_of(graph.nodes.back().op), "Broadcast");
@@ -137,7 +137,7 @@ TEST(Folding, ManySmallExpansionsStayWithinOneBudget) {
 
 TEST(Folding, AChainOfDoublingsStopsGrowing) {
   Sketch sketch;
-  Value value = sketch.weights({256});
+  Symbol value = sketch.weights({256});
   for (int i = 0; i < 30; ++i) value = joined(0, {value, value});
   const Graph graph = sketch.finish({value});
   EXPECT_LE(folded_bytes(graph), 129 * kMegabyte);

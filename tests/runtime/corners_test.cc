@@ -8,26 +8,26 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 
-void check(const Shape& shape, const std::function<Value(X)>& formula) {
+void check(const Shape& shape, const std::function<Symbol(X)>& formula) {
   Sketch sketch;
   check_graph(sketch.finish({formula(sketch.input(shape))}));
 }
 
-Value convolve(X x, int64_t channels, const WindowAxis& down, const WindowAxis& across, int64_t groups = 1) {
+Symbol convolve(X x, int64_t channels, const WindowAxis& down, const WindowAxis& across, int64_t groups = 1) {
   const int64_t depth = x.shape[1] / groups;
-  const Value weights =
+  const Symbol weights =
       x.sketch->weights({channels, depth, down.size, across.size}, weight_bound(depth * down.size * across.size));
   return x.sketch->add(Conv{{{down, across}}, groups}, {x, weights});
 }
 
 TEST(Corners, OutputsThatAreInputsOrConstantsOrRepeatedOrUsedFurtherOn) {
   Sketch sketch;
-  const Value x = sketch.input({1, 4, 5, 5});
+  const Symbol x = sketch.input({1, 4, 5, 5});
   sketch.input({3});
-  const Value y = conv(x, 4, 1);
-  const Value both = joined(1, {y, relu(y), y});
+  const Symbol y = conv(x, 4, 1);
+  const Symbol both = joined(1, {y, relu(y), y});
   check_graph(sketch.finish({y, x, both, sketch.weights({2, 3}), y, transposed(y, {0, 1, 2, 3}), both, x}));
 }
 
@@ -75,7 +75,7 @@ TEST(Corners, VastStridesDilationsAndPadsCostNoVastMemory) {
 
 TEST(Corners, MoreLayersThanAChainHolds) {
   check({2, 4, 30, 9}, [](X x) {
-    Value y = conv(x, 20, 3);
+    Symbol y = conv(x, 20, 3);
     for (int layer = 0; layer < 19; ++layer) y = unary(UnaryKind::kTanh, conv(y, 20, 3, layer == 6 ? 2 : 1, 20));
     return y;
   });
@@ -83,7 +83,7 @@ TEST(Corners, MoreLayersThanAChainHolds) {
 
 TEST(Corners, ConcatenationsNestedPastTheLimitOfTheSearch) {
   check({2, 3}, [](X x) {
-    Value y = relu(x);
+    Symbol y = relu(x);
     for (int depth = 0; depth < 80; ++depth) y = depth % 2 == 0 ? joined(1, {y, x + depth}) : joined(1, {x * depth, y});
     return y;
   });
@@ -96,15 +96,15 @@ TEST(Corners, PartsThatLieSideBySideButInAnotherOrder) {
 TEST(Corners, DilatedWindowsWithSomeOrAllOfTheirTapsInThePadding) {
   for_each_seed(12, [](Random& random) {
     Sketch sketch;
-    const Value x = sketch.input({1, random.pick({2, 34}), random.between(1, 4), random.between(1, 4)});
+    const Symbol x = sketch.input({1, random.pick({2, 34}), random.between(1, 4), random.between(1, 4)});
     const auto any_axis = [&](int64_t input) {
       WindowAxis axis = {random.between(1, 3), random.between(1, 6), random.between(2, 5), random.below(10),
                          random.pick({0, 0, 3, 9})};
       axis.pad_begin = std::max(axis.pad_begin, axis.span() - input - axis.pad_end);
       return axis;
     };
-    std::vector<Value> outputs(12);
-    for (Value& output : outputs) {
+    std::vector<Symbol> outputs(12);
+    for (Symbol& output : outputs) {
       const WindowAxis down = any_axis(x.shape[2]);
       const WindowAxis across = any_axis(x.shape[3]);
       output = convolve(x, x.shape[1], down, across, random.pick({1, 1, 2})) + 1;
@@ -125,7 +125,7 @@ TEST(Corners, StepsLargeEnoughToBeCutIntoPieces) {
 
 TEST(Corners, TheGreatestRank) {
   check(Dims::filled(kMaxRank, 2), [](X x) {
-    const Value mixed = transposed(x, x.sketch->random.permutation(kMaxRank)) + x;
+    const Symbol mixed = transposed(x, x.sketch->random.permutation(kMaxRank)) + x;
     return mean(apply(Softmax{3}, matmul(mixed, x)), {1, 4, 9}) * dense(x, 2);
   });
 }
@@ -133,11 +133,11 @@ TEST(Corners, TheGreatestRank) {
 TEST(Corners, OneWeightInSeveralRoles) {
   check({1, 16, 16, 16}, [](X x) {
     Sketch& sketch = *x.sketch;
-    const Value matrix = sketch.weights({16, 16}, weight_bound(16));
-    const Value filters = sketch.weights({16, 1, 3, 3}, weight_bound(9));
+    const Symbol matrix = sketch.weights({16, 16}, weight_bound(16));
+    const Symbol filters = sketch.weights({16, 1, 3, 3}, weight_bound(9));
     const Window window = {{{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}};
-    const Value products = sketch.add(MatMul{true}, {matmul(x, matrix), matrix}) + matrix;
-    const Value depthwise = sketch.add(Conv{window, 16}, {products, filters});
+    const Symbol products = sketch.add(MatMul{true}, {matmul(x, matrix), matrix}) + matrix;
+    const Symbol depthwise = sketch.add(Conv{window, 16}, {products, filters});
     return sketch.add(Conv{window, 2}, {sliced(x, 1, 0, 2), filters}) +
            sketch.add(Conv{window}, {mean(depthwise, {1}), filters});
   });
@@ -145,15 +145,15 @@ TEST(Corners, OneWeightInSeveralRoles) {
 
 TEST(Corners, AResultReplacesOnlyAResidualThatLiesAsItDoesAndThatNothingElseNeeds) {
   for (const int64_t size : {1, 3}) {
-    const auto check_block = [&](const std::function<Value(X, X)>& block) {
+    const auto check_block = [&](const std::function<Symbol(X, X)>& block) {
       check({2, 3, 6, 6}, [&](X x) {
-        const Value a = conv(x, 32, 1);
+        const Symbol a = conv(x, 32, 1);
         return conv(block(a, conv(x, 32, 1)), 4, 1);
       });
     };
     check_block([&](X a, X b) { return conv(a, 32, size) + b; });
     check_block([&](X a, X b) {
-      const Value second_half = conv(a, 16, size) + sliced(b, 1, 8, 24);
+      const Symbol second_half = conv(a, 16, size) + sliced(b, 1, 8, 24);
       return joined(1, {conv(a, 16, 1), second_half});
     });
     check_block([&](X a, X) { return conv(a, 32, size) + a; });
@@ -170,7 +170,7 @@ TEST(Corners, AResultReplacesOnlyAResidualThatLiesAsItDoesAndThatNothingElseNeed
   }
   for (const int64_t depth : {kernels::Product::kUnbrokenDepth, int64_t{1000}}) {
     check({5, depth}, [](X x) {
-      const Value residual = dense(x, 40);
+      const Symbol residual = dense(x, 40);
       return dense(dense(x, 40) + residual, 3);
     });
   }
@@ -190,8 +190,8 @@ TEST(Corners, AttentionWhoseScaleIsAnInputOrWhoseMaskWidensTheKeys) {
 
 TEST(Corners, ANanStaysInItsImageAndSurvivesActivationsAndPools) {
   Sketch sketch;
-  const Value x = sketch.input({2, 3, 6, 6});
-  const Value y = apply(Pool{Pool::Kind::kMax, {{{2, 2}, {2, 2}}}}, relu(conv(relu(conv(x, 20, 3, 2)), 20, 3, 1, 20)));
+  const Symbol x = sketch.input({2, 3, 6, 6});
+  const Symbol y = apply(Pool{Pool::Kind::kMax, {{{2, 2}, {2, 2}}}}, relu(conv(relu(conv(x, 20, 3, 2)), 20, 3, 1, 20)));
   const Graph graph = sketch.finish({y, softmax(dense(reshaped(y, {2, 20}), 5))});
   const std::vector<Tensor> inputs = random_inputs(graph, sketch.random);
   inputs[0].elements<float>()[7] = std::numeric_limits<float>::quiet_NaN();

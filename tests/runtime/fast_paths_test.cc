@@ -9,7 +9,7 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 using testing::AllOf;
 using testing::Contains;
 using testing::Each;
@@ -18,7 +18,7 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-std::vector<std::string> checked_steps(const Shape& shape, const std::function<Value(X)>& block) {
+std::vector<std::string> checked_steps(const Shape& shape, const std::function<Symbol(X)>& block) {
   Sketch sketch;
   const Graph graph = sketch.finish({block(sketch.input(shape))});
   check_graph(graph);
@@ -26,7 +26,7 @@ std::vector<std::string> checked_steps(const Shape& shape, const std::function<V
 }
 
 /// Between a stem and a global pool, which take and give the caller's layout without a copy.
-std::vector<std::string> checked_image_steps(int64_t side, int64_t channels, const std::function<Value(X)>& block) {
+std::vector<std::string> checked_image_steps(int64_t side, int64_t channels, const std::function<Symbol(X)>& block) {
   return checked_steps({1, 3, side, side}, [&](X x) { return mean(block(relu(conv(x, channels, 3))), {2, 3}); });
 }
 
@@ -50,8 +50,8 @@ TEST(FastPaths, AnInvertedResidualRunsDepthFirst) {
 
 TEST(FastPaths, ASqueezeAndExciteGateScalesChannelsWhereTheyLie) {
   const auto block = [](X x) {
-    const Value squeezed = conv(mean(x, {2, 3}), 8, 1);
-    const Value gate = unary(UnaryKind::kSigmoid, conv(squeezed * unary(UnaryKind::kSigmoid, squeezed), 32, 1));
+    const Symbol squeezed = conv(mean(x, {2, 3}), 8, 1);
+    const Symbol gate = unary(UnaryKind::kSigmoid, conv(squeezed * unary(UnaryKind::kSigmoid, squeezed), 32, 1));
     return conv(x * gate, 16, 1);
   };
   EXPECT_THAT(checked_image_steps(8, 32, block),
@@ -66,7 +66,7 @@ TEST(FastPaths, JoiningChannelsCopiesNothing) {
 
 TEST(FastPaths, ADenseBlockCopiesNothing) {
   const auto block = [](X x) {
-    std::vector<Value> features = {x};
+    std::vector<Symbol> features = {x};
     for (int layer = 0; layer < 3; ++layer) features.push_back(conv(relu(joined(1, features)), 8, 3));
     return joined(1, features);
   };
@@ -83,9 +83,9 @@ TEST(FastPaths, ATransformerLayerNeedsNoCopyAndNoLooseElementwiseStep) {
     Sketch& sketch = *x.sketch;
     const auto norm = [&](X y) { return apply(Normalize{2, 1e-5F}, y) * sketch.weights({32}) + sketch.weights({32}); };
     const auto heads = [&](const Dims& order) { return transposed(reshaped(dense(x, 32), {2, 10, 4, 8}), order); };
-    const Value scores = matmul(heads({0, 2, 1, 3}), heads({0, 2, 3, 1})) / 3 + sketch.input({2, 1, 1, 10});
-    const Value mixed = transposed(matmul(softmax(scores), heads({0, 2, 1, 3})), {0, 2, 1, 3});
-    const Value middle = norm(dense(reshaped(mixed, {2, 10, 32}), 32) + x);
+    const Symbol scores = matmul(heads({0, 2, 1, 3}), heads({0, 2, 3, 1})) / 3 + sketch.input({2, 1, 1, 10});
+    const Symbol mixed = transposed(matmul(softmax(scores), heads({0, 2, 1, 3})), {0, 2, 1, 3});
+    const Symbol middle = norm(dense(reshaped(mixed, {2, 10, 32}), 32) + x);
     return norm(dense(unary(UnaryKind::kGelu, dense(middle, 64)), 32) + middle);
   };
   EXPECT_THAT(checked_steps({2, 10, 32}, layer),
@@ -99,8 +99,8 @@ TEST(FastPaths, AChainOfElementwiseFunctionsIsOneStep) {
 
 TEST(FastPaths, MovesBecomeOneCopyOfAView) {
   const auto moves = [](X x) {
-    const Value row = x.sketch->add(Gather{0}, {x, x.sketch->number(-1, 0, DType::kI64)});
-    const Value wide = x.sketch->add(Broadcast{}, {sliced(row, 1, 5, 0, -2), x.sketch->integers({2, 1, 1})});
+    const Symbol row = x.sketch->add(Gather{0}, {x, x.sketch->number(-1, 0, DType::kI64)});
+    const Symbol wide = x.sketch->add(Broadcast{}, {sliced(row, 1, 5, 0, -2), x.sketch->integers({2, 1, 1})});
     return transposed(reshaped(wide, {2, 2, 2, 3}), {3, 1, 0, 2});
   };
   EXPECT_THAT(checked_steps({3, 4, 6}, moves), ElementsAre(StartsWith("copy")));

@@ -9,7 +9,7 @@ namespace sporeling::moves {
 namespace {
 
 /// Leading axes that broadcast with `x`'s, and then these two.
-Shape stack_for(Draft& draft, const Value& x, int64_t rows, int64_t columns) {
+Shape stack_for(Draft& draft, const Symbol& x, int64_t rows, int64_t columns) {
   Random& random = draft.random;
   const int leading = x.rank() - 2;
   Shape shape = x.shape.slice(random.one_in(3) ? static_cast<int>(random.between(0, leading)) : 0, leading);
@@ -23,7 +23,7 @@ Shape stack_for(Draft& draft, const Value& x, int64_t rows, int64_t columns) {
 }
 
 /// A last extent for a value with `x`'s other extents.
-int64_t random_columns(Draft& draft, const Value& x) {
+int64_t random_columns(Draft& draft, const Symbol& x) {
   const int64_t rows = element_count(x.shape.slice(0, x.rank() - 1));
   const int64_t columns = draft.random.pick({1, 2, 5, 8, 16, 17, 31, 48, 64, 65, 81, 150});
   return std::clamp<int64_t>(draft.most_elements / std::max<int64_t>(rows, 1), 1, columns);
@@ -31,7 +31,7 @@ int64_t random_columns(Draft& draft, const Value& x) {
 
 }  // namespace
 
-Value activate(Draft& draft, const Value& x) {
+Symbol activate(Draft& draft, const Symbol& x) {
   using enum UnaryKind;
   switch (draft.random.below(10)) {
     case 0:
@@ -47,17 +47,17 @@ Value activate(Draft& draft, const Value& x) {
   }
 }
 
-Value arithmetic(Draft& draft, const Value& x) {
+Symbol arithmetic(Draft& draft, const Symbol& x) {
   using enum BinaryKind;
   Random& random = draft.random;
-  const Value other = draft.partner(x.shape);
+  const Symbol other = draft.partner(x.shape);
   if (random.one_in(8)) return x / (unary(UnaryKind::kAbs, other) + 1);
   const BinaryKind kind = random.pick({kAdd, kAdd, kSub, kMul, kMin, kMax});
-  const Value result = random.one_in(2) ? binary(kind, x, other) : binary(kind, other, x);
+  const Symbol result = random.one_in(2) ? binary(kind, x, other) : binary(kind, other, x);
   return random.one_in(3) ? arithmetic(draft, result) : result;
 }
 
-Value reduce(Draft& draft, const Value& x) {
+Symbol reduce(Draft& draft, const Symbol& x) {
   using enum ReduceKind;
   Dims axes;
   int64_t length = 1;
@@ -69,11 +69,11 @@ Value reduce(Draft& draft, const Value& x) {
   const ReduceKind kind =
       length == 0 ? kSum
                   : draft.random.pick({kMean, kMin, kMax, length <= 4 ? kProduct : kMean, length <= 16 ? kSum : kMean});
-  const Value result = apply(Reduce{kind, axes}, kind == kProduct ? unary(UnaryKind::kTanh, x) : x);
+  const Symbol result = apply(Reduce{kind, axes}, kind == kProduct ? unary(UnaryKind::kTanh, x) : x);
   return draft.random.one_in(2) ? x - result : result;
 }
 
-Value normalize(Draft& draft, const Value& x) {
+Symbol normalize(Draft& draft, const Symbol& x) {
   if (x.rank() == 0) return x;
   Random& random = draft.random;
   const int axis = random.one_in(2) ? x.rank() - 1 : draft.any_axis(x);
@@ -84,12 +84,12 @@ Value normalize(Draft& draft, const Value& x) {
   constexpr float kEpsilon = 0.1F;  // A smaller one would magnify the errors of a row that is nearly constant.
   if (random.one_in(2)) return epilogue(draft, apply(Normalize{axis, kEpsilon}, x), x.rank() - 1);
   const Dims axes = Dims::iota(x.rank()).slice(axis, x.rank());
-  const Value deviation = x - mean(x, axes);
-  const Value variance = mean(binary(BinaryKind::kPow, deviation, 2), axes);
+  const Symbol deviation = x - mean(x, axes);
+  const Symbol variance = mean(binary(BinaryKind::kPow, deviation, 2), axes);
   return epilogue(draft, deviation / unary(UnaryKind::kSqrt, variance + kEpsilon), x.rank() - 1);
 }
 
-Value resize(Draft& draft, const Value& x) {
+Symbol resize(Draft& draft, const Symbol& x) {
   if (x.count() == 0) return x;
   Random& random = draft.random;
   Shape shape = x.shape;
@@ -103,32 +103,32 @@ Value resize(Draft& draft, const Value& x) {
   return draft.sketch.add(op, {x, draft.sketch.integers(shape)});
 }
 
-Value epilogue(Draft& draft, const Value& x, int axis) {
+Symbol epilogue(Draft& draft, const Symbol& x, int axis) {
   Random& random = draft.random;
   const auto per_column = [&] {
     Shape shape = Dims::filled(x.rank() - axis, 1);
     if (!random.one_in(6)) shape[0] = x.shape[axis];
     return draft.sketch.weights(shape);
   };
-  Value y = x;
+  Symbol y = x;
   if (random.one_in(4)) y = y * (per_column() + 1);
   if (!random.one_in(3)) y = random.one_in(4) ? per_column() + y : y + per_column();
   if (random.one_in(6)) y = y * (per_column() + 1) + per_column();
   if (random.one_in(8)) draft.values.push_back(y);
   if (random.one_in(4)) {
-    const Value residual = draft.partner(y.shape);
+    const Symbol residual = draft.partner(y.shape);
     y = random.one_in(2) ? y + residual : residual + y;
   }
   return random.one_in(2) ? activate(draft, y) : y;
 }
 
-Value multiply(Draft& draft, const Value& x) {
+Symbol multiply(Draft& draft, const Symbol& x) {
   if (x.rank() < 2) return x;
   Random& random = draft.random;
   const int64_t depth = x.shape.back();
   if (random.one_in(8)) {
     const int64_t height = x.shape[x.rank() - 2];
-    const Value left = draft.operand(stack_for(draft, x, random.between(1, height + 1), height));
+    const Symbol left = draft.operand(stack_for(draft, x, random.between(1, height + 1), height));
     return matmul(left, x) * (weight_bound(height) / 2);
   }
   const int64_t columns = std::min(random_columns(draft, x), std::max<int64_t>(draft.most_elements / (depth + 1), 1));
@@ -136,22 +136,22 @@ Value multiply(Draft& draft, const Value& x) {
   const Shape matrix = transpose_b ? Shape{columns, depth} : Shape{depth, columns};
   const Shape shape = random.one_in(2) ? matrix : stack_for(draft, x, matrix[0], matrix[1]);
   const bool is_constant = random.one_in(2);
-  const Value b = is_constant ? draft.sketch.weights(shape, weight_bound(depth)) : draft.operand(shape);
-  const Value product = draft.sketch.add(MatMul{transpose_b}, {x, b});
+  const Symbol b = is_constant ? draft.sketch.weights(shape, weight_bound(depth)) : draft.operand(shape);
+  const Symbol product = draft.sketch.add(MatMul{transpose_b}, {x, b});
   // An earlier value's products with itself add up, where random ones cancel.
-  const Value scaled = is_constant ? product : unary(UnaryKind::kTanh, product * (weight_bound(depth) / 2));
+  const Symbol scaled = is_constant ? product : unary(UnaryKind::kTanh, product * (weight_bound(depth) / 2));
   return epilogue(draft, scaled, scaled.rank() - 1);
 }
 
-Value attend(Draft& draft, const Value& x) {
+Symbol attend(Draft& draft, const Symbol& x) {
   if (x.rank() < 2 || x.count() == 0) return x;
   Random& random = draft.random;
   Sketch& sketch = draft.sketch;
   const int64_t depth = x.shape.back();
   const int64_t length = std::min(random_columns(draft, x), std::max<int64_t>(draft.most_elements / depth, 1));
-  const Value keys = draft.operand(stack_for(draft, x, depth, length));
-  const Value scores = matmul(x, keys);
-  const Value values = draft.operand(stack_for(draft, scores, length, random_columns(draft, scores)));
+  const Symbol keys = draft.operand(stack_for(draft, x, depth, length));
+  const Symbol scores = matmul(x, keys);
+  const Symbol values = draft.operand(stack_for(draft, scores, length, random_columns(draft, scores)));
   const double scale = 1 / std::sqrt(depth);
   if (random.one_in(5)) {
     // The primitive itself, whose mask may have more rows or leading axes than the scores.
@@ -164,15 +164,15 @@ Value attend(Draft& draft, const Value& x) {
     return sketch.add(Attention{}, {x, keys, values, sketch.number(scale), draft.partner(mask_shape)});
   }
 
-  Value logits = scores * scale;
+  Symbol logits = scores * scale;
   const bool has_empty_rows = random.one_in(4);
   if (has_empty_rows) {
-    const Value hidden = draft.partner(scores.shape, DType::kBool);
+    const Symbol hidden = draft.partner(scores.shape, DType::kBool);
     logits = logits + where(hidden, sketch.number(-std::numeric_limits<double>::infinity()), sketch.number(0));
   } else if (random.one_in(2)) {
     logits = logits + (random.one_in(6) ? sketch.number(0) : draft.partner(scores.shape));
   }
-  const Value p = softmax(logits);
+  const Symbol p = softmax(logits);
   return matmul(has_empty_rows ? where(unary(UnaryKind::kIsNan, p), sketch.number(0), p) : p, values);
 }
 

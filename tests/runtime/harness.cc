@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "api/heap.h"
+#include "ir/ops/elementwise.h"
 #include "runtime/plan.h"
-#include "runtime/reference_run.h"
 #include "support/graph_text.h"
 #include "support/sketch.h"
 
@@ -56,10 +56,10 @@ SessionOptions with_arena_of(std::byte filling, int threads) {
 
 /// The reference evaluation of Attention makes tensors on the way. Only a graph built by hand can need it.
 bool may_allocate(const Program& program, const Session& session) {
-  std::vector<Shape> shapes;
-  for (const TensorType& type : session.input_types()) shapes.push_back(type.shape);
-  const std::shared_ptr<const Plan> plan = program.plan(shapes, Program::Purpose::kSpeed);
-  return std::any_of(plan->steps.begin(), plan->steps.end(),
+  std::vector<Value> inputs;
+  for (const TensorType& type : session.input_types()) inputs.emplace_back(Tensor::borrow(type, nullptr));
+  const std::shared_ptr<const Phase> phase = program.first_phase(inputs, Purpose::kSpeed);
+  return std::any_of(phase->plan.steps.begin(), phase->plan.steps.end(),
                      [](const Step& step) { return step.kernel.starts_with("reference Attention"); });
 }
 
@@ -68,6 +68,27 @@ bool has_reduced_product(const Graph& graph) {
     const std::optional<Packing> packing = Packing::of_weights(kernels::best_reduced(), graph, node);
     return packing && packing->reduced();
   });
+}
+
+/// As `evaluate_graph`, but a 16-bit float is rounded only where it is shown, or where a cast asks for that.
+std::vector<Tensor> evaluate_in_float32(const Graph& graph, std::span<const Tensor> inputs) {
+  const auto as = [](DType dtype, const Tensor& x) { return x.dtype() == dtype ? x : result_of(Cast{dtype}, {&x, 1}); };
+  const auto wide = [](DType dtype) { return is_half(dtype) ? DType::kF32 : dtype; };
+  std::vector<Tensor> values(graph.nodes.size());
+  for (size_t i = 0; i < inputs.size(); ++i) values[graph.inputs[i].value] = inputs[i];
+  for (size_t value = 0; value < values.size(); ++value) {
+    const Node& node = graph.nodes[value];
+    if (node.is_constant()) values[value] = node.value->tensor();
+    if (!node.op) continue;
+    std::vector<Tensor> operands;
+    operands.reserve(node.operands.size());
+    for (ValueId operand : node.operands) operands.push_back(as(wide(values[operand].dtype()), values[operand]));
+    values[value] = Tensor({node.op.as<Cast>() != nullptr ? node.type.dtype : wide(node.type.dtype), node.type.shape});
+    node.op.evaluate(operands, values[value]);
+  }
+  for (size_t value = 0; value < values.size(); ++value)
+    values[value] = as(graph.nodes[value].type.dtype, values[value]);
+  return values;
 }
 
 /// Every value of a graph.
@@ -196,7 +217,7 @@ std::vector<std::string> steps_of(const Graph& graph, const kernels::Kernels& ke
 
 void check_graph(const Graph& graph, std::span<const Tensor> inputs) {
   constexpr float kReducedTolerance = 8 * 0x1p-8F;  // A few units in the last place of a bfloat16.
-  Reference expected = {evaluate_graph(graph, inputs)};
+  Reference expected = {evaluate_in_float32(graph, inputs)};
   const std::string text = describe(graph);
   std::vector<const kernels::Kernels*> sets = kernel_sets();
   if (has_reduced_product(graph)) sets.push_back(&kernels::best_reduced());

@@ -7,7 +7,7 @@ namespace sporeling::moves {
 namespace {
 
 /// A value that differs from `x` in extent along `axis` alone.
-Value part_like(Draft& draft, const Value& x, int axis, int depth) {
+Symbol part_like(Draft& draft, const Symbol& x, int axis, int depth) {
   Random& random = draft.random;
   Shape shape = x.shape;
   switch (random.below(depth < 2 ? 6 : 5)) {
@@ -24,8 +24,8 @@ Value part_like(Draft& draft, const Value& x, int axis, int depth) {
 
 }  // namespace
 
-Value Draft::operand(const Shape& shape, DType dtype) {
-  for (const Value& value : values) {
+Symbol Draft::operand(const Shape& shape, DType dtype) {
+  for (const Symbol& value : values) {
     if (value.shape == shape && value.dtype == dtype && random.one_in(2)) return value;
   }
   if (random.one_in(3)) return sketch.constant(random_tensor({dtype, shape}, random));
@@ -36,16 +36,16 @@ Value Draft::operand(const Shape& shape, DType dtype) {
   return transposed(sketch.input(stored, dtype), order);
 }
 
-Value Draft::partner(const Shape& shape, DType dtype) {
+Symbol Draft::partner(const Shape& shape, DType dtype) {
   if (random.one_in(3)) return operand(shape, dtype);
   Shape smaller = shape.slice(random.one_in(2) ? 0 : static_cast<int>(random.between(0, shape.rank())), shape.rank());
   for (int64_t& extent : smaller) extent = random.one_in(2) ? 1 : extent;
   return operand(smaller, dtype);
 }
 
-Value transpose(Draft& draft, const Value& x) { return transposed(x, draft.random.permutation(x.rank())); }
+Symbol transpose(Draft& draft, const Symbol& x) { return transposed(x, draft.random.permutation(x.rank())); }
 
-Value slice(Draft& draft, const Value& x) {
+Symbol slice(Draft& draft, const Symbol& x) {
   if (x.rank() == 0 || x.count() == 0) return x;
   Random& random = draft.random;
   const int axis = draft.any_axis(x);
@@ -53,30 +53,30 @@ Value slice(Draft& draft, const Value& x) {
   const int64_t first = random.below(extent / 3 + 1);
   const int64_t last = extent - 1 - random.below(extent / 3 + 1);
   const int64_t step = random.pick({1, 1, 1, 2, 3});
-  const Value part =
+  const Symbol part =
       random.one_in(3) ? sliced(x, axis, last, first - 1 - extent, -step) : sliced(x, axis, first, last + 1, step);
   return random.one_in(3) ? slice(draft, part) : part;
 }
 
-Value concatenate(Draft& draft, const Value& x) {
+Symbol concatenate(Draft& draft, const Symbol& x) {
   if (x.rank() == 0 || draft.room(x) < 2) return x;
   Random& random = draft.random;
   const int axis = draft.any_axis(x);
   if (random.one_in(6)) {
     const int64_t cut = random.between(0, x.shape[axis]);
-    std::vector<Value> halves = {sliced(x, axis, 0, cut), sliced(x, axis, cut, x.shape[axis])};
+    std::vector<Symbol> halves = {sliced(x, axis, 0, cut), sliced(x, axis, cut, x.shape[axis])};
     if (random.one_in(2)) std::swap(halves[0], halves[1]);
     return joined(axis, halves);
   }
-  std::vector<Value> parts = {x};
+  std::vector<Symbol> parts = {x};
   for (int64_t more = random.between(0, std::min<int64_t>(draft.room(x) - 1, 3)); more > 0; --more) {
-    const Value part = part_like(draft, x, axis, 0);
+    const Symbol part = part_like(draft, x, axis, 0);
     parts.insert(parts.begin() + random.between(0, std::ssize(parts)), part);
   }
   return joined(axis, parts);
 }
 
-Value pad(Draft& draft, const Value& x) {
+Symbol pad(Draft& draft, const Symbol& x) {
   if (draft.room(x) < 2) return x;
   using enum Pad::Mode;
   Random& random = draft.random;
@@ -90,17 +90,17 @@ Value pad(Draft& draft, const Value& x) {
   return draft.sketch.add(Pad{mode}, {x, draft.sketch.integers(amounts), draft.operand({}, x.dtype)});
 }
 
-Value select(Draft& draft, const Value& x) {
-  Value condition = draft.partner(x.shape, DType::kBool);
+Symbol select(Draft& draft, const Symbol& x) {
+  Symbol condition = draft.partner(x.shape, DType::kBool);
   if (draft.random.one_in(3)) {
     const BinaryKind kind = draft.random.pick({BinaryKind::kAnd, BinaryKind::kOr, BinaryKind::kXor});
     condition = binary(kind, condition, draft.partner(x.shape, DType::kBool));
   }
-  const Value other = draft.partner(x.shape, x.dtype);
+  const Symbol other = draft.partner(x.shape, x.dtype);
   return draft.random.one_in(2) ? where(condition, x, other) : where(condition, other, x);
 }
 
-Value reshape(Draft& draft, const Value& x) {
+Symbol reshape(Draft& draft, const Symbol& x) {
   Random& random = draft.random;
   if (x.rank() < 5 && random.one_in(6)) return apply(Unsqueeze{{random.between(0, x.rank())}}, x);
   if (x.rank() == 0) return x;
@@ -120,7 +120,7 @@ Value reshape(Draft& draft, const Value& x) {
   return reshaped(x, shape);
 }
 
-Value broadcast(Draft& draft, const Value& x) {
+Symbol broadcast(Draft& draft, const Symbol& x) {
   Shape shape = x.shape;
   if (shape.rank() < 5 && draft.random.one_in(2)) shape.insert(0, 1);
   for (int64_t& extent : shape) {
@@ -129,7 +129,7 @@ Value broadcast(Draft& draft, const Value& x) {
   return draft.sketch.add(Broadcast{}, {x, draft.sketch.integers(shape)});
 }
 
-Value gather(Draft& draft, const Value& x) {
+Symbol gather(Draft& draft, const Symbol& x) {
   if (x.rank() == 0 || x.count() == 0) return x;
   const int axis = draft.any_axis(x);
   const int64_t extent = x.shape[axis];
@@ -138,7 +138,7 @@ Value gather(Draft& draft, const Value& x) {
   return draft.sketch.add(Gather{axis}, {x, draft.sketch.constant(indices)});
 }
 
-Value exact_arithmetic(Draft& draft, const Value& x) {
+Symbol exact_arithmetic(Draft& draft, const Symbol& x) {
   using enum BinaryKind;
   using enum DType;
   Random& random = draft.random;

@@ -14,56 +14,56 @@ namespace sporeling::moves {
 struct Draft {
   Sketch& sketch;
   Random& random;
-  int64_t most_elements = 0;  ///< A move makes no value much larger.
-  std::vector<Value> values;  ///< What the moves so far gave.
+  int64_t most_elements = 0;   ///< A move makes no value much larger.
+  std::vector<Symbol> values;  ///< What the moves so far gave.
 
-  int any_axis(const Value& x) const { return static_cast<int>(random.below(x.rank())); }
+  int any_axis(const Symbol& x) const { return static_cast<int>(random.below(x.rank())); }
   /// How many times larger than `x` a value may be.
-  int64_t room(const Value& x) const { return most_elements / std::max<int64_t>(x.count(), 1); }
+  int64_t room(const Symbol& x) const { return most_elements / std::max<int64_t>(x.count(), 1); }
 
   /// An earlier value of that type, or a constant, or an input that may lie in memory in another order.
-  Value operand(const Shape& shape, DType dtype = DType::kF32);
+  Symbol operand(const Shape& shape, DType dtype = DType::kF32);
   /// An operand that broadcasts to `shape`.
-  Value partner(const Shape& shape, DType dtype = DType::kF32);
+  Symbol partner(const Shape& shape, DType dtype = DType::kF32);
 };
 
-using Move = Value (*)(Draft& draft, const Value& x);
+using Move = Symbol (*)(Draft& draft, const Symbol& x);
 
 // For any type. These keep the rank.
-Value transpose(Draft& draft, const Value& x);
-Value slice(Draft& draft, const Value& x);
-Value concatenate(Draft& draft, const Value& x);
-Value pad(Draft& draft, const Value& x);
-Value select(Draft& draft, const Value& x);
+Symbol transpose(Draft& draft, const Symbol& x);
+Symbol slice(Draft& draft, const Symbol& x);
+Symbol concatenate(Draft& draft, const Symbol& x);
+Symbol pad(Draft& draft, const Symbol& x);
+Symbol select(Draft& draft, const Symbol& x);
 
 // For any type. These may change the rank.
-Value reshape(Draft& draft, const Value& x);
-Value broadcast(Draft& draft, const Value& x);
-Value gather(Draft& draft, const Value& x);
+Symbol reshape(Draft& draft, const Symbol& x);
+Symbol broadcast(Draft& draft, const Symbol& x);
+Symbol gather(Draft& draft, const Symbol& x);
 /// A cast, comparison, rounding or sum whose result is the same in any order and on any CPU.
-Value exact_arithmetic(Draft& draft, const Value& x);
+Symbol exact_arithmetic(Draft& draft, const Symbol& x);
 
 // For float32. These keep the rank.
-Value activate(Draft& draft, const Value& x);
-Value arithmetic(Draft& draft, const Value& x);
-Value reduce(Draft& draft, const Value& x);
-Value normalize(Draft& draft, const Value& x);
-Value resize(Draft& draft, const Value& x);
+Symbol activate(Draft& draft, const Symbol& x);
+Symbol arithmetic(Draft& draft, const Symbol& x);
+Symbol reduce(Draft& draft, const Symbol& x);
+Symbol normalize(Draft& draft, const Symbol& x);
+Symbol resize(Draft& draft, const Symbol& x);
 /// Any of a scale, a shift, a residual and an activation, with the constants along `axis`.
-Value epilogue(Draft& draft, const Value& x, int axis);
+Symbol epilogue(Draft& draft, const Symbol& x, int axis);
 
 // For float32 of any rank.
-Value multiply(Draft& draft, const Value& x);
-Value attend(Draft& draft, const Value& x);
+Symbol multiply(Draft& draft, const Symbol& x);
+Symbol attend(Draft& draft, const Symbol& x);
 
 // For float32 [batch, channels, spatial...], which they keep to.
-Value convolve(Draft& draft, const Value& x);
-Value convolve_depthwise(Draft& draft, const Value& x);
-Value pool(Draft& draft, const Value& x);
-Value batch_norm(Draft& draft, const Value& x);
-Value squeeze_and_excite(Draft& draft, const Value& x);
-Value shuffle_channels(Draft& draft, const Value& x);
+Symbol convolve(Draft& draft, const Symbol& x);
+Symbol convolve_depthwise(Draft& draft, const Symbol& x);
+Symbol pool(Draft& draft, const Symbol& x);
+Symbol batch_norm(Draft& draft, const Symbol& x);
+Symbol squeeze_and_excite(Draft& draft, const Symbol& x);
+Symbol shuffle_channels(Draft& draft, const Symbol& x);
 /// Convolutions and pools side by side, joined on any axis.
-Value branch(Draft& draft, const Value& x);
+Symbol branch(Draft& draft, const Symbol& x);
 
 }  // namespace sporeling::moves

@@ -24,10 +24,10 @@ Graph random_graph(const Family& family, const Random& start) {
   const auto any_value = [&] { return draft.values[random.below(std::ssize(draft.values))]; };
 
   const TensorType type = family.first_input(random);
-  Value last = draft.values.emplace_back(sketch.input(type.shape, type.dtype));
-  std::vector<Value> outputs;
+  Symbol last = draft.values.emplace_back(sketch.input(type.shape, type.dtype));
+  std::vector<Symbol> outputs;
   for (int64_t left = random.between(1, family.most_moves); left > 0; --left) {
-    const Value earlier = any_value();
+    const Symbol earlier = any_value();
     if (random.one_in(8) && earlier.count() > 0) outputs.push_back(std::exchange(last, earlier));
     last = draft.values.emplace_back(family.moves[random.below(std::ssize(family.moves))](draft, last));
   }
@@ -50,18 +50,18 @@ void check_family(const Family& family, int seeds, const std::vector<std::string
 }
 
 /// An empty batch stays where it is, since no window fits an empty axis.
-Value transpose_image(Draft& draft, const Value& x) { return x.count() > 0 ? transpose(draft, x) : x; }
+Symbol transpose_image(Draft& draft, const Symbol& x) { return x.count() > 0 ? transpose(draft, x) : x; }
 
 /// Layers that run depth-first at any size.
-Value convolve_and_filter(Draft& draft, const Value& x) {
-  Value y = convolve(draft, x);
+Symbol convolve_and_filter(Draft& draft, const Symbol& x) {
+  Symbol y = convolve(draft, x);
   do {
     y = draft.random.one_in(3) ? pool(draft, y) : convolve_depthwise(draft, y);
   } while (draft.random.one_in(3));
   return y;
 }
 
-Value gate_and_convolve(Draft& draft, const Value& x) { return convolve(draft, squeeze_and_excite(draft, x)); }
+Symbol gate_and_convolve(Draft& draft, const Symbol& x) { return convolve(draft, squeeze_and_excite(draft, x)); }
 
 const std::vector<Move> kImageMoves = {convolve_and_filter,
                                        convolve_and_filter,
@@ -128,10 +128,10 @@ TEST(RandomGraphs, DepthFirstChains) {
         {random.pick({1, 1, 1, 2}), random.pick({3, 4, 8}), random.between(24, 40), random.between(24, 40)}};
   };
   // A widening, a filter and a narrowing, with tensors between that are too large to be worth keeping.
-  const Move block = [](Draft& draft, const Value& x) {
+  const Move block = [](Draft& draft, const Symbol& x) {
     Random& random = draft.random;
     const int64_t channels = std::min<int64_t>(70'000 / (x.shape[2] * x.shape[3]) + random.below(16), 140);
-    Value y = activate(draft, conv(x, channels, random.pick({1, 1, 3})));
+    Symbol y = activate(draft, conv(x, channels, random.pick({1, 1, 3})));
     if (random.one_in(2)) y = relu(conv(y, channels, 3, 1, channels));
     if (random.one_in(3)) y = random.pick<Move>({convolve_depthwise, pool})(draft, y);
     const int64_t size = random.pick({1, 1, 1, 2, 3});

@@ -17,11 +17,11 @@
 namespace sporeling {
 namespace {
 
-using X = const Value&;
+using X = const Symbol&;
 using Shapes = std::vector<Shape>;
 using testing::ElementsAre;
 
-std::shared_ptr<const Program> program_of(const Shape& shape, const std::function<Value(X)>& formula) {
+std::shared_ptr<const Program> program_of(const Shape& shape, const std::function<Symbol(X)>& formula) {
   Sketch sketch;
   return std::make_shared<const Program>(sketch.finish({formula(sketch.input(shape))}));
 }
@@ -29,7 +29,7 @@ std::shared_ptr<const Program> program_of(const Shape& shape, const std::functio
 /// Takes any batch, height and width, but only 3 channels.
 std::shared_ptr<const Program> classifier(const Shape& shape = {1, 3, 8, 8}) {
   return program_of(shape, [](X x) {
-    const Value features = conv(relu(conv(relu(conv(x, 16, 3)), 16, 3)), 16, 3, 2, 16);
+    const Symbol features = conv(relu(conv(relu(conv(x, 16, 3)), 16, 3)), 16, 3, 2, 16);
     return dense(reshaped(mean(features, {2, 3}), {-1, 16}), 5);
   });
 }
@@ -118,8 +118,8 @@ TEST(Session, AsksForAnArenaOnlyWhenItNeedsALargerOne) {
 
 TEST(Session, NamesTheNodeThatMeetsABadValueAndRunsAgainAfterwards) {
   Sketch sketch;
-  const Value table = sketch.constant(make_tensor(DType::kF32, {3}, {10, 20, 30}));
-  const Value picked = sketch.add(Gather{0}, {table, sketch.input({2}, DType::kI64)});
+  const Symbol table = sketch.constant(make_tensor(DType::kF32, {3}, {10, 20, 30}));
+  const Symbol picked = sketch.add(Gather{0}, {table, sketch.input({2}, DType::kI64)});
   Session session(std::make_shared<const Program>(sketch.finish({picked})), {.threads = 2});
   const Buffers bad(session, {{make_tensor(DType::kI64, {2}, {0, 3})}});
   const Buffers good(session, {{make_tensor(DType::kI64, {2}, {-1, 1})}});
@@ -184,13 +184,17 @@ TEST(Session, ProfilesStepsWithTheirNodesAndFlops) {
 }
 
 TEST(Program, KeepsAPlanForEachPurposeAndSize) {
-  using enum Program::Purpose;
+  using enum Purpose;
   const auto program = classifier();
-  const auto plan = program->plan(Shapes{{1, 3, 4, 4}}, kSpeed);
-  EXPECT_NE(program->plan(Shapes{{1, 3, 4, 4}}, kObservation), plan);
-  EXPECT_NE(program->plan(Shapes{{1, 3, 4, 5}}, kSpeed), plan);
-  EXPECT_EQ(program->plan(Shapes{{1, 3, 4, 4}}, kSpeed), plan);
-  for (int64_t width = 6; width < 100; ++width) program->plan(Shapes{{1, 3, 4, width}}, kSpeed);
+  const auto plan_for = [&](int64_t width, Purpose purpose) {
+    const Value input = Tensor::borrow({DType::kF32, {1, 3, 4, width}}, nullptr);
+    return program->first_phase({&input, 1}, purpose);
+  };
+  const auto plan = plan_for(4, kSpeed);
+  EXPECT_NE(plan_for(4, kObservation), plan);
+  EXPECT_NE(plan_for(5, kSpeed), plan);
+  EXPECT_EQ(plan_for(4, kSpeed), plan);
+  for (int64_t width = 6; width < 100; ++width) plan_for(width, kSpeed);
   EXPECT_EQ(plan.use_count(), 1) << "the cache is bounded";
 }
 

@@ -20,7 +20,7 @@ Graph random_product(const Random& start) {
   const int64_t depth = random.pick({1, 2, 3, 5, 18});
   if (random.one_in(3)) {
     const bool transpose_b = random.one_in(2);
-    const Value x = sketch.input({2, depth});
+    const Symbol x = sketch.input({2, depth});
     return sketch.finish({sketch.add(
         MatMul{transpose_b}, {x, sketch.weights(transpose_b ? Shape{columns, depth} : Shape{1, depth, columns})})});
   }
@@ -28,7 +28,7 @@ Graph random_product(const Random& start) {
   const int64_t groups = is_depthwise ? columns : random.between(1, 3);
   const Shape filters = {is_depthwise ? columns : columns * groups, is_depthwise ? 1 : depth, random.pick({1, 2, 3, 3}),
                          random.pick({1, 2, 3, 3})};
-  const Value x = sketch.input({1, filters[1] * groups, 3, 3});
+  const Symbol x = sketch.input({1, filters[1] * groups, 3, 3});
   return sketch.finish({sketch.add(Conv{{{{filters[2]}, {filters[3]}}}, groups}, {x, sketch.weights(filters)})});
 }
 
@@ -68,9 +68,9 @@ TEST(Packing, PadsWithZerosAndCanBeUndone) {
 
 TEST(Packing, IsNotForStacksOfMatricesEmptyWeightsOtherTypesOrVolumes) {
   Sketch sketch;
-  const Value x = sketch.input({2, 3, 3});
-  const Value doubles = sketch.input({3, 3}, DType::kF64);
-  const Value volume = sketch.input({1, 1, 2, 2, 2});
+  const Symbol x = sketch.input({2, 3, 3});
+  const Symbol doubles = sketch.input({3, 3}, DType::kF64);
+  const Symbol volume = sketch.input({1, 1, 2, 2, 2});
   const Graph graph = sketch.finish(
       {matmul(x, sketch.weights({2, 3, 4})), matmul(x, sketch.weights({3, 0})), matmul(doubles, doubles),
        sketch.add(Conv{{{{}, {}, {}}}}, {volume, sketch.weights({2, 1, 1, 1, 1})}), x + sketch.weights({3, 3})});
@@ -94,17 +94,17 @@ TEST(Weights, TakeAConstantsElementsAndGiveThemBackEvenAfterTheyAreGone) {
 
 TEST(Weights, PackAConstantOnceForEachWayThatItIsUsedAndInTheOrderOfUse) {
   Sketch sketch;
-  const Value x = sketch.input({2, 5});
-  const Value later = sketch.weights({5, 5});
-  const Value shared = sketch.weights({5, 5});
-  const Value first = matmul(x, shared);
-  const Value again = matmul(first, shared);
-  const Value by_transpose = sketch.add(MatMul{true}, {again, shared});
+  const Symbol x = sketch.input({2, 5});
+  const Symbol later = sketch.weights({5, 5});
+  const Symbol shared = sketch.weights({5, 5});
+  const Symbol first = matmul(x, shared);
+  const Symbol again = matmul(first, shared);
+  const Symbol by_transpose = sketch.add(MatMul{true}, {again, shared});
   const Graph graph = sketch.finish({matmul(by_transpose, later)});
   const std::vector<double> before = values_of(graph[shared.id].value->tensor());
 
   const Weights weights(graph, kernels::best());
-  const auto find = [&](const Value& constant, const Value& product) {
+  const auto find = [&](const Symbol& constant, const Symbol& product) {
     const Weights::Entry* entry = weights.find(graph[constant.id].value.get(), packing_of(graph, product.id));
     return entry != nullptr ? weights.data(*entry) : nullptr;
   };
@@ -118,9 +118,9 @@ TEST(Weights, PackAConstantOnceForEachWayThatItIsUsedAndInTheOrderOfUse) {
 
 TEST(Weights, LeaveItsElementsToAConstantThatSomethingElseReads) {
   Sketch sketch;
-  const Value x = sketch.input({3, 3});
-  const Value added = sketch.weights({3, 3});
-  const Value shown = sketch.weights({3, 3});
+  const Symbol x = sketch.input({3, 3});
+  const Symbol added = sketch.weights({3, 3});
+  const Symbol shown = sketch.weights({3, 3});
   const Graph graph = sketch.finish({matmul(matmul(x, added) + added, shown), shown});
   const Weights weights(graph, kernels::best());
   EXPECT_TRUE(keeps_its_elements(*graph[added.id].value));
@@ -131,7 +131,7 @@ TEST(Weights, LeaveItsElementsToAConstantThatTheyRound) {
   const kernels::Kernels& kernels = kernels::best_reduced();
   if (kernels.reduced == nullptr) GTEST_SKIP() << "this CPU has no bfloat16 products";
   Sketch sketch;
-  const Value x = sketch.input({2, 64});
+  const Symbol x = sketch.input({2, 64});
   const Graph graph = sketch.finish({matmul(x, sketch.weights({64, 64}))});
   const Weights weights(graph, kernels);
   const Weights::Entry* entry = weights.find(graph[1].value.get(), packing_of(graph, 2, kernels));

@@ -44,7 +44,7 @@ inline std::vector<Tensor> random_inputs(const Graph& graph, Random& random, flo
 
 class Sketch;
 
-struct Value {
+struct Symbol {
   Sketch* sketch = nullptr;
   ValueId id = kNoValue;
   DType dtype = DType::kF32;
@@ -61,25 +61,25 @@ class Sketch {
   Sketch(const Sketch&) = delete;
   Sketch& operator=(const Sketch&) = delete;
 
-  Value input(const Shape& shape, DType dtype = DType::kF32) {
+  Symbol input(const Shape& shape, DType dtype = DType::kF32) {
     return wrap(builder_.input(concat("x", builder_.graph().inputs.size()), {dtype, shape}));
   }
-  Value constant(const Tensor& tensor) { return wrap(builder_.constant(tensor)); }
-  Value weights(const Shape& shape, float bound = 1) {
+  Symbol constant(const Tensor& tensor) { return wrap(builder_.constant(tensor)); }
+  Symbol weights(const Shape& shape, float bound = 1) {
     return constant(random_tensor({DType::kF32, shape}, random, bound));
   }
   /// A constant with one element.
-  Value number(double value, int rank = 0, DType dtype = DType::kF32) {
+  Symbol number(double value, int rank = 0, DType dtype = DType::kF32) {
     const Tensor tensor({dtype, Dims::filled(rank, 1)});
     store(tensor, 0, value);
     return constant(tensor);
   }
-  Value integers(const Dims& values) { return wrap(builder_.integers({values.begin(), values.end()})); }
+  Symbol integers(const Dims& values) { return wrap(builder_.integers({values.begin(), values.end()})); }
 
-  Value add(Op op, const std::vector<Value>& operands) {
+  Symbol add(Op op, const std::vector<Symbol>& operands) {
     Origin origin = {.type = std::string(op.name())};
     std::vector<ValueId> ids;
-    for (const Value& operand : operands) {
+    for (const Symbol& operand : operands) {
       ids.push_back(operand.id);
       origin.inputs.push_back({concat("v", operand.id), operand.id});
     }
@@ -91,68 +91,68 @@ class Sketch {
     origins_.push_back(std::move(origin));
     return wrap(id);
   }
-  void effect(const Value& value) { builder_.effect(value.id); }
+  void effect(const Symbol& value) { builder_.effect(value.id); }
 
-  Graph finish(const std::vector<Value>& outputs) {
-    for (const Value& value : outputs) builder_.output(concat("y", builder_.graph().outputs.size()), value.id);
+  Graph finish(const std::vector<Symbol>& outputs) {
+    for (const Symbol& value : outputs) builder_.output(concat("y", builder_.graph().outputs.size()), value.id);
     return std::move(builder_).finish(std::make_shared<const std::vector<Origin>>(std::move(origins_)));
   }
 
   Random random;
 
  private:
-  Value wrap(ValueId id) { return {this, id, builder_.dtype(id), builder_[id].type.shape}; }
+  Symbol wrap(ValueId id) { return {this, id, builder_.dtype(id), builder_[id].type.shape}; }
 
   Builder builder_;
   std::vector<Origin> origins_;
 };
 
-inline Value apply(Op op, const Value& x) { return x.sketch->add(std::move(op), {x}); }
-inline Value unary(UnaryKind kind, const Value& x, float alpha = 0, float beta = 0) {
+inline Symbol apply(Op op, const Symbol& x) { return x.sketch->add(std::move(op), {x}); }
+inline Symbol unary(UnaryKind kind, const Symbol& x, float alpha = 0, float beta = 0) {
   return apply(Unary{{kind, alpha, beta}}, x);
 }
-inline Value relu(const Value& x) { return unary(UnaryKind::kClamp, x, 0, std::numeric_limits<float>::infinity()); }
+inline Symbol relu(const Symbol& x) { return unary(UnaryKind::kClamp, x, 0, std::numeric_limits<float>::infinity()); }
 
-inline Value binary(BinaryKind kind, const Value& a, const Value& b) { return a.sketch->add(Binary{kind}, {a, b}); }
-inline Value binary(BinaryKind kind, const Value& a, double b) {
+inline Symbol binary(BinaryKind kind, const Symbol& a, const Symbol& b) { return a.sketch->add(Binary{kind}, {a, b}); }
+inline Symbol binary(BinaryKind kind, const Symbol& a, double b) {
   return binary(kind, a, a.sketch->number(b, 0, a.dtype));
 }
-inline Value binary(BinaryKind kind, double a, const Value& b) {
+inline Symbol binary(BinaryKind kind, double a, const Symbol& b) {
   return binary(kind, b.sketch->number(a, 0, b.dtype), b);
 }
 
 template <typename A, typename B>
-concept EitherIsValue = std::same_as<A, Value> || std::same_as<B, Value>;
+concept EitherIsValue = std::same_as<A, Symbol> || std::same_as<B, Symbol>;
 
 template <typename A, EitherIsValue<A> B>
-Value operator+(const A& a, const B& b) {
+Symbol operator+(const A& a, const B& b) {
   return binary(BinaryKind::kAdd, a, b);
 }
 template <typename A, EitherIsValue<A> B>
-Value operator-(const A& a, const B& b) {
+Symbol operator-(const A& a, const B& b) {
   return binary(BinaryKind::kSub, a, b);
 }
 template <typename A, EitherIsValue<A> B>
-Value operator*(const A& a, const B& b) {
+Symbol operator*(const A& a, const B& b) {
   return binary(BinaryKind::kMul, a, b);
 }
 template <typename A, EitherIsValue<A> B>
-Value operator/(const A& a, const B& b) {
+Symbol operator/(const A& a, const B& b) {
   return binary(BinaryKind::kDiv, a, b);
 }
 
-inline Value where(const Value& condition, const Value& a, const Value& b) {
+inline Symbol where(const Symbol& condition, const Symbol& a, const Symbol& b) {
   return a.sketch->add(Select{}, {condition, a, b});
 }
-inline Value matmul(const Value& a, const Value& b) { return a.sketch->add(MatMul{}, {a, b}); }
-inline Value mean(const Value& x, const Dims& axes) { return apply(Reduce{ReduceKind::kMean, axes}, x); }
-inline Value softmax(const Value& x) { return apply(Softmax{x.rank() - 1}, x); }
-inline Value transposed(const Value& x, const Dims& order) { return apply(Transpose{order}, x); }
-inline Value reshaped(const Value& x, const Shape& shape) {
+inline Symbol matmul(const Symbol& a, const Symbol& b) { return a.sketch->add(MatMul{}, {a, b}); }
+inline Symbol mean(const Symbol& x, const Dims& axes) { return apply(Reduce{ReduceKind::kMean, axes}, x); }
+inline Symbol softmax(const Symbol& x) { return apply(Softmax{x.rank() - 1}, x); }
+inline Symbol transposed(const Symbol& x, const Dims& order) { return apply(Transpose{order}, x); }
+inline Symbol reshaped(const Symbol& x, const Shape& shape) {
   return x.sketch->add(Reshape{}, {x, x.sketch->integers(shape)});
 }
-inline Value joined(int axis, const std::vector<Value>& parts) { return parts[0].sketch->add(Concat{axis}, parts); }
-inline Value sliced(const Value& x, int axis, int64_t start, int64_t end, int64_t step = 1) {
+inline Symbol joined(int axis, const std::vector<Symbol>& parts) { return parts[0].sketch->add(Concat{axis}, parts); }
+inline Symbol sliced(const Symbol& x, int axis, int64_t start, int64_t end, int64_t step = 1) {
   Sketch& sketch = *x.sketch;
   return sketch.add(Slice{{axis}}, {x, sketch.integers({start}), sketch.integers({end}), sketch.integers({step})});
 }
@@ -161,17 +161,17 @@ inline Value sliced(const Value& x, int axis, int64_t start, int64_t end, int64_
 inline float weight_bound(int64_t depth) { return std::sqrt(3.0F / static_cast<float>(depth > 0 ? depth : 1)); }
 
 /// A fully connected layer with a bias.
-inline Value dense(const Value& x, int64_t columns) {
-  const Value product = matmul(x, x.sketch->weights({x.shape.back(), columns}, weight_bound(x.shape.back())));
+inline Symbol dense(const Symbol& x, int64_t columns) {
+  const Symbol product = matmul(x, x.sketch->weights({x.shape.back(), columns}, weight_bound(x.shape.back())));
   return product + x.sketch->weights({columns});
 }
 
 /// A square convolution, padded by half its size, with a bias.
-inline Value conv(const Value& x, int64_t channels, int64_t size, int64_t stride = 1, int64_t groups = 1) {
+inline Symbol conv(const Symbol& x, int64_t channels, int64_t size, int64_t stride = 1, int64_t groups = 1) {
   const WindowAxis axis = {size, stride, 1, size / 2, size / 2};
   const int64_t depth = x.shape[1] / groups;
-  const Value weights = x.sketch->weights({channels, depth, size, size}, weight_bound(depth * size * size));
-  const Value product = x.sketch->add(Conv{{{axis, axis}}, groups}, {x, weights});
+  const Symbol weights = x.sketch->weights({channels, depth, size, size}, weight_bound(depth * size * size));
+  const Symbol product = x.sketch->add(Conv{{{axis, axis}}, groups}, {x, weights});
   return product + x.sketch->weights({channels, 1, 1});
 }
 

@@ -17,7 +17,10 @@ enum AttributeField : uint32_t {
   kTensor = 5,
   kReals = 7,
   kIntegers = 8,
+  kTexts = 9,
   kType = 20,
+  kReference = 21,
+  kSparseTensor = 22,
 };
 
 bool has_word(std::string_view words, std::string_view word) {
@@ -37,7 +40,31 @@ struct Attributes::Kind {
 };
 
 void Attributes::add(std::string_view attribute) {
-  entries_.push_back({bytes_field(attribute, kName), integer_field(attribute, kType), attribute});
+  entries_.push_back(
+      {bytes_field(attribute, kName), integer_field(attribute, kType), attribute, bytes_field(attribute, kReference)});
+}
+
+void Attributes::add_defaults(const Attributes& defaults) {
+  for (const Entry& entry : defaults.entries_) {
+    if (!has(entry.name)) entries_.push_back(entry);
+  }
+}
+
+bool Attributes::has_references() const {
+  return std::ranges::any_of(entries_, [](const Entry& entry) { return !entry.reference.empty(); });
+}
+
+void Attributes::resolve(const Attributes& arguments) {
+  for (Entry& entry : entries_) {
+    if (const Entry* given = entry.reference.empty() ? nullptr : arguments.find(entry.reference)) {
+      entry = {entry.name, given->type, given->message};
+    }
+  }
+  std::erase_if(entries_, [](const Entry& entry) { return !entry.reference.empty(); });
+}
+
+void Attributes::move_into(std::deque<std::string>& texts) {
+  for (Entry& entry : entries_) entry = {texts.emplace_back(entry.name), entry.type, texts.emplace_back(entry.message)};
 }
 
 void Attributes::require_known(std::string_view known) const {
@@ -83,6 +110,16 @@ std::vector<double> Attributes::reals(std::string_view name) const {
 
 std::string_view Attributes::tensor(std::string_view name) const {
   return bytes_field(message(name, {4, "a tensor"}), kTensor);
+}
+
+std::vector<std::string_view> Attributes::texts(std::string_view name) const {
+  std::vector<std::string_view> values;
+  for (Fields field(message(name, {8, "a list of strings"})); field.next(kTexts);) values.push_back(field.bytes());
+  return values;
+}
+
+std::string_view Attributes::sparse_tensor(std::string_view name) const {
+  return bytes_field(message(name, {11, "a sparse tensor"}), kSparseTensor);
 }
 
 const Attributes::Entry* Attributes::find(std::string_view name) const {

@@ -28,13 +28,15 @@ std::vector<const FileNode*> order_nodes(std::span<const FileNode> nodes) {
     while (!path.empty()) {
       const FileNode& node = nodes[path.back()];
       auto& [inputs_seen, placed] = progress[path.back()];
-      if (inputs_seen == node.inputs.size()) {
+      if (inputs_seen == node.inputs.size() + node.captures.size()) {
         placed = true;
         order.push_back(&node);
         path.pop_back();
         continue;
       }
-      const auto producer = producers.find(node.inputs[inputs_seen++]);
+      const size_t index = inputs_seen++;
+      const auto producer =
+          producers.find(index < node.inputs.size() ? node.inputs[index] : node.captures[index - node.inputs.size()]);
       if (producer == producers.end() || progress[producer->second].placed) continue;
       require(progress[producer->second].inputs_seen == 0, "node '", node.name, "' (", node.type,
               ") depends on its own output");

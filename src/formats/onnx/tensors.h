@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "base/file_bytes.h"
 #include "base/tensor.h"
+#include "formats/onnx/storage.h"
 #include "ir/constant.h"
 
 namespace sporeling::onnx {
@@ -16,10 +16,14 @@ DType to_dtype(int64_t code);
 /// Of a TensorProto.
 std::string_view tensor_name(std::string_view tensor);
 
-/// Reads a TensorProto that lies in `file`. Elements that the file stores densely stay there, on loan.
-std::shared_ptr<Constant> read_tensor(std::string_view tensor, const std::shared_ptr<const FileBytes>& file);
+/// Reads a TensorProto. Elements that a file stores densely stay there, on loan.
+std::shared_ptr<Constant> read_tensor(std::string_view tensor, Storage& storage);
+/// Reads a SparseTensorProto, and makes it dense.
+std::shared_ptr<Constant> read_sparse_tensor(std::string_view tensor, Storage& storage);
 
-/// Reads a TypeProto, which must be that of a tensor of known rank.
+/// Reads the TypeProto of an input, which must be a tensor. An optional one has to be given.
 TensorType read_type(std::string_view type);
+/// The element type of an output's TypeProto. A sequence of maps counts as the matrix of their values.
+DType read_output_dtype(std::string_view type);
 
 }  // namespace sporeling::onnx

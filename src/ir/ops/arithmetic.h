@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "base/functions.h"
 #include "ir/elements.h"
 
 // Arithmetic on wide values as base/functions.h defines it, for every pair of values.
@@ -42,6 +43,16 @@ T least(T a, T b) {
 template <Wide T>
 T greatest(T a, T b) {
   return b > a || is_nan(b) ? b : a;
+}
+
+template <Wide T>
+T accumulate(ReduceKind kind, T total, T value) {
+  switch (kind) {
+    case ReduceKind::kProduct: return times(total, value);
+    case ReduceKind::kMin: return least(total, value);
+    case ReduceKind::kMax: return greatest(total, value);
+    default: return plus(total, value);
+  }
 }
 
 /// What `value` becomes as an element of type `dtype`. An infinity gives an integer type's bound.

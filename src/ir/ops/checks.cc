@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/integers.h"
+#include "ir/undecided.h"
 
 namespace sporeling {
 
@@ -29,7 +31,24 @@ void check_same_dtype(const Operand& a, const Operand& b) {
 
 void check_float(const Operand& operand) { require(is_float(operand.dtype), "expected floats, not ", operand); }
 
-void check_number(const Operand& operand) { require(operand.dtype != DType::kBool, "expected numbers, not ", operand); }
+void check_number(const Operand& operand) {
+  require(is_float(operand.dtype) || is_integer(operand.dtype), "expected numbers, not ", operand);
+}
+
+void check_integer(const Operand& operand) { require(is_integer(operand.dtype), "expected integers, not ", operand); }
+
+void check_ordered(const Operand& operand) {
+  require(operand.dtype != DType::kString, "expected numbers, not ", operand);
+}
+
+void check_rank(const Operand& operand, int rank, std::string_view role) {
+  require(operand.shape.rank() == rank, "the ", role, " must have ", rank, " axes, and not be ", operand);
+}
+
+void check_shape(const Operand& operand, const Shape& shape, std::string_view role) {
+  require(std::equal(shape.begin(), shape.end(), operand.shape.begin(), operand.shape.end(), may_equal), "the ", role,
+          " must have the shape ", shape, ", and not be ", operand);
+}
 
 void check_bool(const Operand& operand) { require(operand.dtype == DType::kBool, "expected bools, not ", operand); }
 
@@ -44,10 +63,12 @@ void check_list(const Operand& operand, std::string_view role, int64_t length) {
           role, " must be ", TensorType{DType::kI64, {length}}, ", not ", operand);
 }
 
+int64_t extent_product(int64_t a, int64_t b) { return a == kDynamic || b == kDynamic ? kDynamic : checked_mul(a, b); }
+
 Shape listed_extents(const Operand& operand) {
   check_list(operand, "extents", kDynamic);
   const int64_t rank = operand.shape[0];
-  require_support(rank != kDynamic, "its result's rank depends on the sizes of the inputs");
+  if (rank == kDynamic) throw Undecided();
   require_support(rank <= kMaxRank, "its result has ", rank, " axes, and the limit is ", kMaxRank);
   if (operand.value == nullptr) return Dims::filled(static_cast<int>(rank), kDynamic);
   return Dims(operand.value->tensor().elements<const int64_t>());

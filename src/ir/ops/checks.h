@@ -24,14 +24,22 @@ void check_axes(const Dims& axes, const Shape& shape);
 
 void check_same_dtype(const Operand& a, const Operand& b);
 void check_float(const Operand& operand);
-/// Any type but bool.
 void check_number(const Operand& operand);
+void check_integer(const Operand& operand);
+/// Numbers or bools.
+void check_ordered(const Operand& operand);
 void check_bool(const Operand& operand);
 
 /// One element, at any rank. Here and below, `role` names the operand in the message.
 void check_single(const Operand& operand, std::string_view role);
 /// int64[length], where `kDynamic` allows any length.
 void check_list(const Operand& operand, std::string_view role, int64_t length);
+
+void check_rank(const Operand& operand, int rank, std::string_view role);
+void check_shape(const Operand& operand, const Shape& shape, std::string_view role);
+
+/// Dynamic if either is.
+int64_t extent_product(int64_t a, int64_t b);
 
 /// Checks an int64 list whose length becomes a rank, and returns its values, or all `kDynamic` if they are not known.
 Shape listed_extents(const Operand& operand);

@@ -1,9 +1,11 @@
 #include "ir/ops/elementwise.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <tuple>
 
+#include "base/error.h"
 #include "ir/ops/arithmetic.h"
 #include "ir/ops/checks.h"
 #include "ir/ops/runs.h"
@@ -66,6 +68,14 @@ double apply_to_float(const UnaryFunction& function, double x) {
     case UnaryKind::kGelu: return x * std::erfc(-x / std::numbers::sqrt2) / 2;
     case UnaryKind::kGeluTanh: return x * sigmoid(2 * std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x));
     case UnaryKind::kNot: return x == 0 ? 1 : 0;
+    case UnaryKind::kAsin: return std::asin(x);
+    case UnaryKind::kAcos: return std::acos(x);
+    case UnaryKind::kAtan: return std::atan(x);
+    case UnaryKind::kSinh: return std::sinh(x);
+    case UnaryKind::kCosh: return std::cosh(x);
+    case UnaryKind::kAsinh: return std::asinh(x);
+    case UnaryKind::kAcosh: return std::acosh(x);
+    case UnaryKind::kAtanh: return std::atanh(x);
     case UnaryKind::kIsNan: break;
   }
   return std::isnan(x) ? 1 : 0;
@@ -143,6 +153,18 @@ T power(T base, T exponent, bool exponent_is_signed) {
 }
 
 template <Wide T>
+T combine_bits(BinaryKind kind, T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (kind == BinaryKind::kBitAnd) return a & b;
+    if (kind == BinaryKind::kBitOr) return a | b;
+    if (kind == BinaryKind::kBitXor) return a ^ b;
+    if (static_cast<uint64_t>(b) < 64) return kind == BinaryKind::kShiftLeft ? a << b : a >> b;
+    if (kind == BinaryKind::kShiftRight && is_negative(a)) return static_cast<T>(-1);
+  }
+  return 0;
+}
+
+template <Wide T>
 T combine(BinaryKind kind, T a, T b, bool b_is_signed) {
   switch (kind) {
     case BinaryKind::kAdd: return plus(a, b);
@@ -159,9 +181,18 @@ T combine(BinaryKind kind, T a, T b, bool b_is_signed) {
     case BinaryKind::kXor: return a != b;
     case BinaryKind::kEqual: return a == b;
     case BinaryKind::kLess: return a < b;
-    case BinaryKind::kLessOrEqual: break;
+    case BinaryKind::kLessOrEqual: return a <= b;
+    case BinaryKind::kAtan2: return static_cast<T>(std::atan2(a, b));
+    default: return combine_bits(kind, a, b);
   }
-  return a <= b;
+}
+
+void compare_strings(Tensors operands, const Tensor& result) {
+  const auto strides = [&](int operand) { return repeating_strides(operands[operand].shape(), result.shape().rank()); };
+  for (Walk walk(result.shape(), {strides(0), strides(1)}, 1); !walk.done(); walk.next()) {
+    const bool is_equal = operands[0].string_at(walk.offset(0)) == operands[1].string_at(walk.offset(1));
+    store<int64_t>(result, walk.position(), is_equal);
+  }
 }
 
 }  // namespace
@@ -199,9 +230,15 @@ TensorType Binary::infer(Operands operands) const {
   if (kind != BinaryKind::kPow) check_same_dtype(a, b);
   const Shape shape = broadcast_shapes(a.shape, b.shape);
   switch (kind) {
-    case BinaryKind::kEqual:
     case BinaryKind::kLess:
-    case BinaryKind::kLessOrEqual: return {DType::kBool, shape};
+    case BinaryKind::kLessOrEqual: check_ordered(a); [[fallthrough]];
+    case BinaryKind::kEqual: return {DType::kBool, shape};
+    case BinaryKind::kBitAnd:
+    case BinaryKind::kBitOr:
+    case BinaryKind::kBitXor:
+    case BinaryKind::kShiftLeft:
+    case BinaryKind::kShiftRight: check_integer(a); break;
+    case BinaryKind::kAtan2: check_float(a); break;
     case BinaryKind::kAnd:
     case BinaryKind::kOr:
     case BinaryKind::kXor: check_bool(a); break;
@@ -212,6 +249,7 @@ TensorType Binary::infer(Operands operands) const {
 
 void Binary::evaluate(Tensors operands, const Tensor& result) const {
   const DType second = operands[1].dtype();
+  if (second == DType::kString) return compare_strings(operands, result);
   const bool b_is_signed = is_signed_integer(second);
   with_wide_type(is_float(second) ? second : operands[0].dtype(), [&]<Wide T>(T) {
     map_elements<T, 2>(operands, result, [&](T a, T b) { return combine(kind, a, b, b_is_signed); });
@@ -234,11 +272,23 @@ void Select::evaluate(Tensors operands, const Tensor& result) const {
 
 TensorType Cast::infer(Operands operands) const {
   check_count(operands, 1);
+  check_ordered(operands[0]);
+  check_ordered({to});
   return {to, operands[0].shape};
 }
 
 void Cast::evaluate(Tensors operands, const Tensor& result) const {
   with_wide_type(operands[0].dtype(), [&]<Wide T>(T) { map_elements<T, 1>(operands, result, [](T x) { return x; }); });
+}
+
+TensorType Reinterpret::infer(Operands operands) const {
+  const TensorType type = Cast{to}.infer(operands);
+  require(bits_of(to) == bits_of(operands[0].dtype), "cannot take the bits of ", operands[0], " for ", to);
+  return type;
+}
+
+void Reinterpret::evaluate(Tensors operands, const Tensor& result) const {
+  std::copy_n(operands[0].bytes(), byte_size(result.type()), result.bytes());
 }
 
 }  // namespace sporeling

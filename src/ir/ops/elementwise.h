@@ -35,6 +35,16 @@ struct Select {
 struct Cast {
   static constexpr std::string_view kName = "Cast";
   DType to = DType::kF32;
+  bool is_implied = false;  ///< It only ends a composition that computed more widely, so its rounding may be left out.
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
+/// (x): the same bits, as another type of the same size.
+struct Reinterpret {
+  static constexpr std::string_view kName = "Reinterpret";
+  DType to = DType::kF32;
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;

@@ -51,13 +51,7 @@ Operand infer_step(const Op& op, std::initializer_list<Operand> operands) {
   return {type.dtype, type.shape};
 }
 
-Tensor evaluate_step(const Op& op, std::initializer_list<Tensor> operands) {
-  std::vector<Operand> described;
-  for (const Tensor& operand : operands) described.push_back({operand.dtype(), operand.shape()});
-  Tensor result(op.infer(described));
-  op.evaluate(operands, result);
-  return result;
-}
+Tensor evaluate_step(const Op& op, std::initializer_list<Tensor> operands) { return result_of(op, operands); }
 
 }  // namespace
 

@@ -21,16 +21,6 @@ T identity_of(ReduceKind kind, DType dtype) {
   return kind == ReduceKind::kProduct ? 1 : 0;
 }
 
-template <Wide T>
-T accumulate(ReduceKind kind, T total, T value) {
-  switch (kind) {
-    case ReduceKind::kProduct: return times(total, value);
-    case ReduceKind::kMin: return least(total, value);
-    case ReduceKind::kMax: return greatest(total, value);
-    default: return plus(total, value);
-  }
-}
-
 /// Whether `a` is strictly the more extreme. NaN is beyond every number, as it is in Reduce.
 template <Wide T>
 bool is_beyond(T a, T b, bool largest) {
@@ -50,6 +40,7 @@ TensorType infer_along_float_axis(Operands operands, int axis) {
 TensorType Reduce::infer(Operands operands) const {
   check_count(operands, 1);
   const Operand& x = operands[0];
+  check_ordered(x);
   if (kind != ReduceKind::kMin && kind != ReduceKind::kMax) check_number(x);
   check_axes(axes, x.shape);
   Shape shape = x.shape;
@@ -83,6 +74,7 @@ void Reduce::evaluate(Tensors operands, const Tensor& result) const {
 
 TensorType ArgExtreme::infer(Operands operands) const {
   check_count(operands, 1);
+  check_ordered(operands[0]);
   Shape shape = operands[0].shape;
   check_axis(axis, shape);
   require(shape[axis] != 0, "axis ", axis, " of ", operands[0], " has no element to choose");
@@ -122,10 +114,10 @@ void RunningSum::evaluate(Tensors operands, const Tensor& result) const {
   const AroundAxis around(x.shape(), axis);
   with_wide_type(x.dtype(), [&]<Wide T>(T) {
     for (int64_t line = 0; line < around.lines(); ++line) {
-      T sum = 0;
+      T sum = multiplies ? 1 : 0;
       for (int64_t i = 0; i < around.extent; ++i) {
         const int64_t position = around.start_of(line) + (reverse ? around.extent - 1 - i : i) * around.inner;
-        const T next = plus(sum, load<T>(x, position));
+        const T next = accumulate(multiplies ? ReduceKind::kProduct : ReduceKind::kSum, sum, load<T>(x, position));
         store(result, position, exclusive ? sum : next);
         sum = next;
       }

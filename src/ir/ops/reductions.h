@@ -30,8 +30,9 @@ struct ArgExtreme {
 struct RunningSum {
   static constexpr std::string_view kName = "RunningSum";
   int axis = 0;
-  bool exclusive = false;  ///< Without the element itself.
-  bool reverse = false;    ///< From the other end.
+  bool exclusive = false;   ///< Without the element itself.
+  bool reverse = false;     ///< From the other end.
+  bool multiplies = false;  ///< Their product instead.
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;

@@ -7,8 +7,8 @@
 
 #include "ir/elements.h"
 
-// Loops over a run of a tensor's elements. They convert as `load` and `store` do, but reach float32 directly, since
-// whole weights and whole models pass through them.
+// Loops over a run of a tensor's elements. They convert as `load` and `store` do, but reach float32 and int32 directly,
+// since whole weights and whole models pass through them.
 
 namespace sporeling {
 
@@ -28,6 +28,7 @@ class Block {
 /// Sets `values[i]` to element `first + i * stride`.
 template <Wide T>
 void load_run(const Tensor& tensor, int64_t first, int64_t stride, std::span<T> values) {
+  if (stride == 0 && !values.empty()) return std::fill(values.begin(), values.end(), load<T>(tensor, first));
   if constexpr (std::same_as<T, double>) {
     if (tensor.dtype() == DType::kF32) {
       const auto* elements = reinterpret_cast<const float*>(tensor.bytes());
@@ -58,6 +59,11 @@ void for_each_in_run(const Tensor& tensor, int64_t first, int64_t length, const 
       for (int64_t i = 0; i < length; ++i) body(i, elements[i]);
       return;
     }
+  }
+  if (tensor.dtype() == DType::kI32) {
+    const int32_t* elements = reinterpret_cast<const int32_t*>(tensor.bytes()) + first;
+    for (int64_t i = 0; i < length; ++i) body(i, static_cast<T>(elements[i]));
+    return;
   }
   for (int64_t i = 0; i < length; ++i) body(i, load<T>(tensor, first + i));
 }

@@ -43,6 +43,11 @@ struct Unsqueeze {
   void evaluate(Tensors operands, const Tensor& result) const;
 };
 
+/// Whether `op` is one of those three.
+inline bool only_relabels(const Op& op) {
+  return op.as<Reshape>() != nullptr || op.as<Squeeze>() != nullptr || op.as<Unsqueeze>() != nullptr;
+}
+
 /// (start, limit, step), scalars of one type: start, start + step, ... short of limit.
 struct Range {
   static constexpr std::string_view kName = "Range";

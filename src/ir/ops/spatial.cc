@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <cmath>
+#include <optional>
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/small_floats.h"
 #include "ir/ops/arithmetic.h"
 #include "ir/ops/checks.h"
 #include "ir/ops/runs.h"
@@ -52,12 +54,23 @@ class Plane {
     return offset;
   }
 
-  /// Sets the first tap inside the input along each axis, and how many are inside from there on.
-  void find_taps_inside(const Dims& output, Dims& first, Shape& counts) const {
+  /// Calls `body(offset)` for each tap inside the input, and returns their number. It visits none in the padding, of
+  /// which there may be billions.
+  template <typename Body>
+  int64_t for_each_inside(const Dims& output, const Body& body) const {
+    Dims first = output;
+    Shape counts = output;
     for (int axis = 0; axis < rank(); ++axis) {
       first[axis] = taps_before(0, output, axis);
       counts[axis] = taps_before(extents_[axis], output, axis) - first[axis];
     }
+    Dims step = Dims::filled(rank(), 0);
+    Dims tap = first;
+    for (bool has_tap = !counts.contains(0); has_tap; has_tap = next_index(step, counts)) {
+      for (int axis = 0; axis < rank(); ++axis) tap[axis] = first[axis] + step[axis];
+      body(offset_of(output, tap));
+    }
+    return element_count(counts);
   }
 
   double count_taps_with_padding(const Dims& output) const {
@@ -112,36 +125,20 @@ struct Group {
   }
 };
 
-double lowest_finite(DType dtype) {
-  switch (dtype) {
-    case DType::kF16: return -0x1.ffcp15;
-    case DType::kBF16: return -0x1.fep127;
-    case DType::kF32: return std::numeric_limits<float>::lowest();
-    default: return std::numeric_limits<double>::lowest();
-  }
-}
-
-/// Pools the window of `pixel` in the plane that starts at element `x_first`. It visits no tap in the padding, of
-/// which there may be billions.
+/// Pools the window of `pixel` in the plane that starts at element `x_first`.
 template <Wide T>
 T pool_window(Pool::Kind kind, const Plane& plane, const Dims& pixel, const Tensor& x, int64_t x_first) {
   const bool is_max = kind == Pool::Kind::kMax;
-  Dims first = pixel;
-  Shape counts = pixel;
-  plane.find_taps_inside(pixel, first, counts);
-  if (counts.contains(0)) return is_max ? as_element<T>(x.dtype(), lowest_finite(x.dtype())) : 0;
-
-  T total = is_max ? load<T>(x, x_first + plane.offset_of(pixel, first)) : 0;
-  Dims step = Dims::filled(plane.rank(), 0);
-  Dims tap = first;
-  do {
-    for (int axis = 0; axis < plane.rank(); ++axis) tap[axis] = first[axis] + step[axis];
-    const T value = load<T>(x, x_first + plane.offset_of(pixel, tap));
-    total = is_max ? greatest(total, value) : plus(total, value);
-  } while (next_index(step, counts));
-
+  std::optional<T> so_far;
+  const int64_t count = plane.for_each_inside(pixel, [&](int64_t offset) {
+    const T value = load<T>(x, x_first + offset);
+    so_far = !so_far ? value : is_max ? greatest(*so_far, value) : plus(*so_far, value);
+  });
+  const DType dtype = x.dtype();
+  if (!so_far) return is_max ? as_element<T>(dtype, -largest_finite(is_float(dtype) ? dtype : DType::kF64)) : 0;
+  const T total = *so_far;
   if constexpr (std::same_as<T, double>) {
-    if (kind == Pool::Kind::kMean) return total / static_cast<double>(element_count(counts));
+    if (kind == Pool::Kind::kMean) return total / static_cast<double>(count);
     if (kind == Pool::Kind::kMeanWithPadding) return total / plane.count_taps_with_padding(pixel);
   }
   return total;
@@ -153,7 +150,7 @@ TensorType Conv::infer(Operands operands) const {
   check_count(operands, 2);
   const Operand& x = operands[0];
   const Shape& weights = operands[1].shape;
-  check_float(x);
+  check_number(x);
   check_same_dtype(x, operands[1]);
   Shape shape = slide(window, x);
   require(weights.rank() == shape.rank(), "the weights ", weights, " and the input ", x.shape, " differ in rank");
@@ -222,6 +219,26 @@ void Pool::evaluate(Tensors operands, const Tensor& result) const {
       } while (next_index(pixel, pixels));
     }
   });
+}
+
+TensorType PoolPositions::infer(Operands operands) const {
+  return {DType::kI64, Pool{Pool::Kind::kMax, window}.infer(operands).shape};
+}
+
+void PoolPositions::evaluate(Tensors operands, const Tensor& result) const {
+  const Tensor& x = operands[0];
+  const Plane plane(window, x.shape());
+  const Shape pixels = spatial_part(result.shape());
+  Dims pixel = Dims::filled(plane.rank(), 0);
+  int64_t x_first = 0;
+  for (int64_t& position : result.elements<int64_t>()) {
+    position = -1;
+    plane.for_each_inside(pixel, [&](int64_t offset) {
+      const auto value = load<double>(x, x_first + offset);
+      if (position < 0 || value > load<double>(x, position) || std::isnan(value)) position = x_first + offset;
+    });
+    if (!next_index(pixel, pixels)) x_first += plane.size();
+  }
 }
 
 }  // namespace sporeling

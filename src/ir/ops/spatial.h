@@ -8,7 +8,8 @@
 
 namespace sporeling {
 
-/// (x, weights [output channels, input channels / groups, window...]). Padding reads as zero.
+/// (x, weights [output channels, input channels / groups, window...]). Padding reads as zero. It also
+/// takes integers, and is exact for them while the sums stay below 2^53.
 struct Conv {
   static constexpr std::string_view kName = "Conv";
   Window window;
@@ -29,6 +30,15 @@ struct Pool {
     kMeanWithPadding  ///< Over the taps inside the input or its padding.
   };
   Kind kind = Kind::kMax;
+  Window window;
+
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
+/// (x): where in all of x, counted in row-major order, each window's first largest element is, or -1 if it has none.
+struct PoolPositions {
+  static constexpr std::string_view kName = "PoolPositions";
   Window window;
 
   TensorType infer(Operands operands) const;

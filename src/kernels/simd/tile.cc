@@ -11,9 +11,6 @@ constexpr int tallest_tile(int vectors) {
   return rows < 8 ? rows : 8;
 }
 
-/// One row uses each weight once, so it can only stream them, this far ahead.
-constexpr int64_t kStreamLead = 1024;
-
 /// Where a strip has got to.
 struct Cursor {
   const float* a;
@@ -83,7 +80,6 @@ struct Tile {
         SPORELING_UNROLL
         for (int v = 0; v < kVectors; ++v) weights[v] = load(b + v * kLanes);
         if constexpr (kFetches) __builtin_prefetch(ahead, 0, 2);
-        if constexpr (kRows == 1) prefetch(b + kStreamLead, 0);
         SPORELING_UNROLL
         for (int r = 0; r < kRows; ++r) {
           const Vector element = splat(a[r][k]);

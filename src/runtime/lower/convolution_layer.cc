@@ -70,7 +70,7 @@ std::optional<Layer> convolution_layer(Lowering& lowering, ValueId value) {
   const Node& node = lowering[value];
   const auto* conv = node.op.as<Conv>();
   if (conv == nullptr || !lowering.is_ready(node.operands[1])) return std::nullopt;
-  const std::optional<Packing> packing = Packing::of_weights(lowering.kernels(), lowering.graph(), node);
+  const std::optional<Packing> packing = Packing::of_sized(lowering.kernels(), lowering.graph(), node);
   if (!packing || packing->use == Packing::Use::kWinograd) return std::nullopt;
   const bool is_depthwise = packing->use == Packing::Use::kDepthwise;
   const ValueId input = node.operands[0];

@@ -13,7 +13,7 @@ bool lower_probe(Lowering& lowering, ValueId value);
 bool lower_empty(Lowering& lowering, ValueId value);
 /// Whatever only moves elements becomes a view, or copies.
 bool lower_movement(Lowering& lowering, ValueId value);
-/// Select and the functions of two bools, which make and apply attention masks.
+/// Comparisons, the functions of two bools, Select and casts to float32, which make and apply masks.
 bool lower_logic(Lowering& lowering, ValueId value);
 
 // For float32 values of float32 operands, none of them empty.
@@ -32,6 +32,8 @@ bool lower_softmax(Lowering& lowering, ValueId value);
 bool lower_normalize(Lowering& lowering, ValueId value);
 bool lower_reduce(Lowering& lowering, ValueId value);
 bool lower_resize(Lowering& lowering, ValueId value);
+bool lower_overlap(Lowering& lowering, ValueId value);
+bool lower_recur(Lowering& lowering, ValueId value);
 
 /// For whatever is left.
 void lower_to_reference(Lowering& lowering, ValueId value);

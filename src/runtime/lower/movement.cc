@@ -18,10 +18,8 @@ View reshaped(Lowering& lowering, const View& view, const Shape& shape) {
 }
 
 View sliced(Lowering& lowering, const Node& node, const Slice& slice) {
-  std::vector<Tensor> bounds;
-  for (size_t i = 1; i < node.operands.size(); ++i) bounds.push_back(lowering[node.operands[i]].value->tensor());
   View view = lowering.view(node.operands[0]);
-  const Slice::Region region = slice.region(view.shape, bounds);
+  const Slice::Region region = slice.region(view.shape, lowering.later_operands(node));
   for (int axis = 0; axis < view.rank(); ++axis) {
     view = view.sliced(axis, region.starts[axis], region.shape[axis]);
     view.strides[axis] *= region.steps[axis];
@@ -42,9 +40,7 @@ std::optional<View> picked(Lowering& lowering, const Node& node, const Gather& g
 std::optional<View> as_view(Lowering& lowering, const Node& node) {
   const Op& op = node.op;
   const auto input = [&] { return lowering.view(node.operands[0]); };
-  if (op.as<Reshape>() != nullptr || op.as<Squeeze>() != nullptr || op.as<Unsqueeze>() != nullptr) {
-    return reshaped(lowering, input(), node.type.shape);
-  }
+  if (only_relabels(op)) return reshaped(lowering, input(), node.type.shape);
   if (op.as<Broadcast>() != nullptr) return input().broadcast_to(node.type.shape);
   if (const auto* transpose = op.as<Transpose>()) return input().permuted(transpose->order);
   if (const auto* slice = op.as<Slice>()) return sliced(lowering, node, *slice);

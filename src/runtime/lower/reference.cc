@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -34,8 +35,8 @@ void resize_in_passes(Lowering& lowering, ValueId value, const Resize& resize) {
   const Node& node = lowering[value];
   const int rank = node.type.shape.rank();
   View view = lowering.view(node.operands[0]);
-  const Tensor target = lowering[node.operands[1]].value->tensor();
-  for (const Resize::Pass& pass : resize.passes({view.dtype, view.shape}, node.type.shape, target)) {
+  const std::vector<Tensor> targets = lowering.later_operands(node);
+  for (const Resize::Pass& pass : resize.passes({view.dtype, view.shape}, node.type.shape, targets)) {
     const DenseValue x = {{view.dtype, view.shape}, lowering.read(view, Layout::dense(rank)).address};
     view = lowering.allocate(pass.type, Dims::iota(rank));
     const DenseValue result = {pass.type, view.address};
@@ -68,9 +69,10 @@ bool lower_probe(Lowering& lowering, ValueId value) {
   StepNeeds needs = {.kernel = "probe", .calls_observer = true};
   std::vector<DenseValue> shown = read_operands(lowering, value, needs);
   if (!probe->has_run) {
-    ValueId after = value + 1;
-    while (lowering[after].op.as<Probe>() == nullptr) ++after;
-    const std::vector<ValueId>& all = lowering[after].operands;
+    const auto& nodes = lowering.graph().nodes;
+    const auto is_probe = [](const Node& node) { return node.op.as<Probe>() != nullptr; };
+    const auto after = std::find_if(nodes.begin() + value + 1, nodes.end(), is_probe);
+    const std::span<const ValueId> all = after != nodes.end() ? after->operands : std::span<const ValueId>();
     for (size_t i = shown.size(); i < all.size(); ++i) shown.push_back({lowering[all[i]].type, {}});
   }
   lowering.emit(std::move(needs), [shown, has_run = probe->has_run, origins = lowering.graph().origins,

@@ -50,7 +50,7 @@ void emit_pass(Lowering& lowering, Pass pass, const View& input, const View& out
 bool lower_resize(Lowering& lowering, ValueId value) {
   const Node& node = lowering[value];
   const auto* resize = node.op.as<Resize>();
-  if (resize == nullptr) return false;
+  if (resize == nullptr || resize->coordinates == Resize::Coordinates::kCrop) return false;
   View view = lowering.view(node.operands[0]);
   const int rank = view.rank();
   // An enlarged output is cheaper to make in the caller's layout than to transpose.
@@ -61,7 +61,7 @@ bool lower_resize(Lowering& lowering, ValueId value) {
   const Tensor target = lowering[node.operands[1]].value->tensor();
   for (int position = rank - 1; position >= 0; --position) {
     const int axis = static_cast<int>(order[position]);
-    Resize::Taps taps = resize->taps(axis, view.shape[axis], node.type.shape[axis], target);
+    Resize::Taps taps = resize->taps(axis, view.shape, node.type.shape[axis], {&target, 1});
     if (changes_nothing(taps, view.shape[axis])) continue;
     passes.push_back({position,
                       node.type.shape[axis],

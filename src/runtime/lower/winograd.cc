@@ -33,7 +33,7 @@ int64_t tiles_at_once(int64_t channels) {
 
 bool lower_winograd(Lowering& lowering, ValueId value) {
   const Node& node = lowering[value];
-  const std::optional<Packing> found = Packing::of_weights(lowering.kernels(), lowering.graph(), node);
+  const std::optional<Packing> found = Packing::of_sized(lowering.kernels(), lowering.graph(), node);
   if (!found || found->use != Packing::Use::kWinograd) return false;
   const Packing& packing = *found;
   const ImageSize from(lowering.shape(node.operands[0]));

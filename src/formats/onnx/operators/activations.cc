@@ -45,8 +45,7 @@ ValueId leaky_relu(Call& call) { return call.unary(kLeakyRelu, call.input(0), ca
 
 ValueId prelu(Call& call) {
   const ValueId x = call.input(0);
-  const ValueId is_negative = call.less(x, call.scalar_like(x, 0));
-  return call.select(is_negative, call.mul(x, call.input(1)), x);
+  return call.prelu(x, call.input(1));
 }
 
 ValueId thresholded_relu(Call& call) {
@@ -95,18 +94,28 @@ ValueId softsign(Call& call) {
   return call.div(x, call.add(call.unary(kAbs, x), call.scalar_like(x, 1)));
 }
 
+ValueId shrink(Call& call) {
+  const ValueId x = call.widened(call.input(0));
+  const ValueId bound = call.scalar_like(x, call.attributes().real("lambd", 0.5F));
+  const double bias = call.attributes().real("bias", 0);
+  const ValueId high = call.select(call.less(bound, x), call.shifted(x, -bias), call.scalar_like(x, 0));
+  return call.narrowed(call.select(call.less(x, call.unary(kNeg, bound)), call.shifted(x, bias), high),
+                       call.dtype(call.input(0)));
+}
+
 constexpr Operator kOperators[] = {
-    {"Celu", 1, celu, "alpha"},
+    {"Shrink", 1, shrink, "bias lambd"},
+    {"Celu", 1, in_float32<celu>, "alpha"},
     {"Clip", 3, clip, "max min"},
     {"Elu", 1, elu, "alpha"},
-    {"Gelu", 1, gelu, "approximate", [](const FileNode& node) { gelu_kind(node); }},
+    {"Gelu", 1, gelu, "approximate", screen_by<gelu_kind>},
     {"HardSigmoid", 1, hard_sigmoid, "alpha beta"},
     {"HardSwish", 1, hard_swish},
     {"LeakyRelu", 1, leaky_relu, "alpha"},
     {"Mish", 1, mish},
     {"PRelu", 2, prelu},
     {"Relu", 1, relu},
-    {"Selu", 1, selu, "alpha gamma"},
+    {"Selu", 1, in_float32<selu>, "alpha gamma"},
     {"Softsign", 1, softsign},
     {"Swish", 1, swish, "alpha"},
     {"ThresholdedRelu", 1, thresholded_relu, "alpha"},

@@ -41,13 +41,13 @@ ValueId mod(Call& call) {
 
 ValueId tangent(Call& call) {
   const ValueId x = call.widened(call.input(0));
-  return call.cast(call.div(call.unary(kSin, x), call.unary(kCos, x)), call.dtype(call.input(0)));
+  return call.narrowed(call.div(call.unary(kSin, x), call.unary(kCos, x)), call.dtype(call.input(0)));
 }
 
 ValueId is_inf(Call& call) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const ValueId x = call.input(0);
-  require(is_float(call.dtype(x)), "it takes floats, not ", call.dtype(x));
+  require(is_float(call.dtype(call.input(0))), "it takes floats, not ", call.dtype(call.input(0)));
+  const ValueId x = call.widened(call.input(0));  // Some 8-bit floats cannot say infinity.
   const bool negative = call.attributes().flag("detect_negative", true);
   const bool positive = call.attributes().flag("detect_positive", true);
   if (!negative && !positive) return call.less(x, x);
@@ -57,7 +57,32 @@ ValueId is_inf(Call& call) {
 
 ValueId where(Call& call) { return call.select(call.input(0), call.input(1), call.input(2)); }
 
+ValueId bitwise_not(Call& call) {
+  const ValueId x = call.input(0);
+  return call.binary(kBitXor, x, call.cast(call.integer(-1), call.dtype(x)));
+}
+
+BinaryKind shift_kind(const FileNode& node) {
+  require(node.attributes.has("direction"), "the attribute 'direction' is missing");
+  return choose<BinaryKind>(node.attributes, "direction", {{"LEFT", kShiftLeft}, {"RIGHT", kShiftRight}});
+}
+
+ValueId shift(Call& call) { return call.binary(shift_kind(call.node()), call.input(0), call.input(1)); }
+
 constexpr Operator kOperators[] = {
+    {"Acos", 1, unary<kAcos>},
+    {"Acosh", 1, unary<kAcosh>},
+    {"Asin", 1, unary<kAsin>},
+    {"Asinh", 1, unary<kAsinh>},
+    {"Atan", 1, unary<kAtan>},
+    {"Atanh", 1, unary<kAtanh>},
+    {"Cosh", 1, unary<kCosh>},
+    {"Sinh", 1, unary<kSinh>},
+    {"BitShift", 2, shift, "direction", screen_by<shift_kind>},
+    {"BitwiseAnd", 2, binary<kBitAnd>},
+    {"BitwiseNot", 1, bitwise_not},
+    {"BitwiseOr", 2, binary<kBitOr>},
+    {"BitwiseXor", 2, binary<kBitXor>},
     {"Abs", 1, unary<kAbs>},
     {"Add", 2, binary<kAdd>},
     {"And", 2, binary<kAnd>},

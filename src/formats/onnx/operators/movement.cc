@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
-#include "base/integers.h"
+#include "formats/layers.h"
 #include "formats/onnx/operator_table.h"
-#include "ir/ops/gather.h"
-#include "ir/ops/shapes.h"
 
 namespace sporeling::onnx {
 namespace {
-
-/// The attribute "axis", for the first input.
-int axis_of(const Call& call) { return checked_axis(call.attributes().integer("axis", 0), call.rank(call.input(0))); }
 
 ValueId transpose(Call& call) {
   const int rank = call.rank(call.input(0));
@@ -28,11 +23,6 @@ ValueId concatenate(Call& call) {
 
 ValueId expand(Call& call) { return call.broadcast(call.input(0), call.input(1)); }
 
-template <typename Primitive>
-ValueId gather(Call& call) {
-  return call.emit(Primitive{axis_of(call)}, {call.input(0), call.input(1)});
-}
-
 ValueId slice(Call& call) {
   const ValueId x = call.input(0);
   const ValueId starts = call.integer_list("starts", 1);
@@ -46,15 +36,9 @@ ValueId slice(Call& call) {
   return call.emit(Slice{axes}, {x, starts, ends, steps});
 }
 
-/// Makes it an error, at any size of the inputs, for two lists of one extent to differ. Slices would only clamp.
-void require_same_extent(const Call& call, ValueId actual, ValueId expected) {
-  const ValueId row = call.broadcast(call.builder().scalar(DType::kBool, 0), actual);
-  call.builder().effect(call.reshape(row, expected));
-}
-
 ValueId split(Call& call) {
   const ValueId x = call.input(0);
-  const int axis = axis_of(call);
+  const int axis = call.axis(0, call.rank(x));
   const int64_t parts = std::ssize(call.node().outputs);
   require(call.attributes().integer("num_outputs", parts) == parts, "num_outputs is not its count of outputs, ", parts);
   const ValueId extent = call.extents(x, {axis});
@@ -74,7 +58,7 @@ ValueId split(Call& call) {
     begin = end;
   }
   // Only with num_outputs may the last part fall short.
-  if (is_listed || !call.attributes().has("num_outputs")) require_same_extent(call, extent, begin);
+  if (is_listed || !call.attributes().has("num_outputs")) call.require_same_extent(extent, begin);
   return call.output(0);
 }
 
@@ -97,92 +81,48 @@ ValueId pad(Call& call) {
   return call.emit(Pad{pad_mode(call.node())}, {x, amounts, fill});
 }
 
-/// One axis at a time, which needs only one more axis than x has.
-ValueId tile(Call& call) {
-  ValueId x = call.input(0);
-  const int rank = call.rank(x);
-  const ValueId repeats = call.integer_list("repeats", 1);
-  require(call.length(repeats) == rank, "it has ", call.length(repeats), " repeats for ", rank, " axes");
-  const ValueId ones = call.integers(Dims::filled(rank, 1));
-  for (int64_t axis = 0; axis < rank; ++axis) {
-    const ValueId count = call.pick(repeats, Dims{axis});
-    if (call.is_constant(count) && call.numbers(count)[0] == 1) continue;
-    const ValueId factors = call.spread(count, Dims{axis}, ones);
-    const ValueId copies = call.broadcast(call.unsqueeze(x, {axis}), call.join({factors, call.integers({1})}));
-    x = call.reshape(copies, call.mul(call.shape_of(x), factors));
-  }
-  return x;
-}
-
-int64_t block_size(const Call& call) {
-  require(call.rank(call.input(0)) == 4, "its input must have 4 axes, not ", call.rank(call.input(0)));
-  const int64_t block = call.attributes().integer("blocksize");
-  require(block > 0, "its blocksize is ", block);
-  return block;
-}
-
-/// Divides the input's four extents by `shrinkage`, and views it as six axes: each entry of `view` names one of those
-/// quotients, or is 4 for the block. Then puts the six in `order`, and merges them into the quotients times `growth`.
-ValueId move_blocks(const Call& call, const Dims& shrinkage, const Dims& view, const Dims& order, const Dims& growth) {
+ValueId center_crop_pad(Call& call) {
   const ValueId x = call.input(0);
-  const ValueId outer = call.div(call.shape_of(x), call.integers(shrinkage));
-  const ValueId blocks = call.reshape(x, call.pick(call.join({outer, call.integers({block_size(call)})}), view));
-  return call.reshape(call.transpose(blocks, order), call.mul(outer, call.integers(growth)));
+  const int rank = call.rank(x);
+  const Attributes& attributes = call.attributes();
+  const Dims axes = attributes.has("axes") ? checked_axes(Dims(attributes.integers("axes")), rank) : Dims::iota(rank);
+  const ValueId growth = call.sub(call.spread(call.integer_list("shape", 1), axes, call.shape_of(x)), call.shape_of(x));
+  const ValueId before = call.div(growth, call.integer(2));
+  return call.emit(Pad{}, {x, call.join({before, call.sub(growth, before)}), call.scalar_like(x, 0)});
 }
 
-bool has_blocks_outside_channels(const FileNode& node) {
-  return choose<bool>(node.attributes, "mode", {{"DCR", true}, {"CRD", false}});
+ValueId repeat(Call& call) { return tile(call, call.input(0), call.integer_list("repeats", 1)); }
+
+Blocks blocks_of(const FileNode& node) {
+  return choose<Blocks>(node.attributes, "mode", {{"DCR", Blocks::kOutside}, {"CRD", Blocks::kInside}});
 }
 
-ValueId depth_to_space(Call& call) {
-  const int64_t block = block_size(call);
-  const bool outside = has_blocks_outside_channels(call.node());
-  return move_blocks(call, {1, checked_mul(block, block), 1, 1},
-                     outside ? Dims{0, 4, 4, 1, 2, 3} : Dims{0, 1, 4, 4, 2, 3},
-                     outside ? Dims{0, 3, 4, 1, 5, 2} : Dims{0, 1, 4, 2, 5, 3}, {1, 1, block, block});
+ValueId to_space(Call& call) {
+  return depth_to_space(call, call.input(0), call.attributes().integer("blocksize"), blocks_of(call.node()));
 }
 
-ValueId space_to_depth(Call& call) {
-  const int64_t block = block_size(call);
-  return move_blocks(call, {1, 1, block, block}, {0, 1, 2, 4, 3, 4}, {0, 3, 5, 1, 2, 4},
-                     {1, checked_mul(block, block), 1, 1});
-}
+ValueId to_depth(Call& call) { return space_to_depth(call, call.input(0), call.attributes().integer("blocksize")); }
 
 ValueId trilu(Call& call) {
   const ValueId x = call.input(0);
   require(call.rank(x) >= 2, "its input must have at least 2 axes, not ", call.rank(x));
-  const ValueId zero = call.builder().scalar(DType::kI64, 0);
-  const auto positions = [&](int axis) {
-    return call.emit(Range{}, {zero, call.as_scalar(call.extents(x, {axis})), call.scalar_like(zero, 1)});
-  };
-  const ValueId rows = call.unsqueeze(positions(call.rank(x) - 2), {1});
-  const ValueId diagonals = call.sub(positions(call.rank(x) - 1), rows);
-  const ValueId edge = call.has_input(1) ? call.as_scalar(call.input(1)) : zero;
+  const ValueId diagonals = call.sub(call.positions(x, call.rank(x) - 1), call.positions(x, call.rank(x) - 2));
+  const ValueId edge = call.has_input(1) ? call.as_scalar(call.input(1)) : call.integer(0);
   const ValueId kept = call.attributes().flag("upper", true) ? call.binary(BinaryKind::kLessOrEqual, edge, diagonals)
                                                              : call.binary(BinaryKind::kLessOrEqual, diagonals, edge);
   return call.select(kept, x, call.scalar_like(x, 0));
 }
 
-void screen_scatter(const FileNode& node) {
-  const std::string_view reduction = node.attributes.text("reduction", "none");
-  require_support(reduction == "none", "the reduction '", reduction, "' is not supported");
-}
-
-ValueId scatter(Call& call) { return call.emit(Scatter{}, call.all_inputs()); }
-
 constexpr Operator kOperators[] = {
+    {"CenterCropPad", 2, center_crop_pad, "axes"},
     {"Concat", kAnyCount, concatenate, "axis"},
-    {"DepthToSpace", 1, depth_to_space, "blocksize mode",
-     [](const FileNode& node) { has_blocks_outside_channels(node); }},
+    {"DepthToSpace", 1, to_space, "blocksize mode", screen_by<blocks_of>},
     {"Expand", 2, expand},
-    {"Gather", 2, gather<Gather>, "axis"},
-    {"GatherElements", 2, gather<GatherElements>, "axis"},
-    {"Pad", 4, pad, "mode pads value", [](const FileNode& node) { pad_mode(node); }},
-    {"ScatterND", 3, scatter, "reduction", screen_scatter},
+    {"Pad", 4, pad, "mode pads value", screen_by<pad_mode>},
     {"Slice", 5, slice, "axes ends starts"},
-    {"SpaceToDepth", 1, space_to_depth, "blocksize"},
+    {"SpaceToDepth", 1, to_depth, "blocksize"},
     {"Split", 2, split, "axis num_outputs split"},
-    {"Tile", 2, tile},
+    {"Tile", 2, repeat},
     {"Transpose", 1, transpose, "perm"},
     {"Trilu", 2, trilu, "upper"},
 };

@@ -34,7 +34,6 @@ void screen_batch_normalization(const FileNode& node) {
   for (size_t i = most_outputs; i < node.outputs.size(); ++i) {
     require_support(!node.has_output(i), "training mode is not supported before operator set 14");
   }
-  require_support(node.attributes.flag("spatial", true), "statistics for each position are not supported");
 }
 
 ValueId fold_batch_normalization(const Call& call) {
@@ -75,6 +74,10 @@ ValueId train_batch_normalization(Call& call) {
 ValueId batch_normalization(Call& call) {
   const ValueId x = call.input(0);
   require(is_float(call.dtype(x)), "it takes floats, not ", call.dtype(x));
+  if (!call.attributes().flag("spatial", true)) {  // Operator set 7 allows statistics for each position.
+    const ValueId deviation = call.unary(UnaryKind::kSqrt, call.shifted(call.input(4), epsilon_of(call)));
+    return call.add(call.mul(call.sub(x, call.input(3)), call.div(call.input(1), deviation)), call.input(2));
+  }
   if (call.attributes().flag("training_mode")) return train_batch_normalization(call);
   const std::vector<ValueId> inputs = call.all_inputs();
   if (std::all_of(inputs.begin() + 1, inputs.end(), [&](ValueId value) { return call.is_constant(value); })) {
@@ -129,7 +132,7 @@ ValueId layer_normalization(Call& call) {
 ValueId rms_normalization(Call& call) {
   const ValueId x = call.widened(call.input(0));
   const ValueId normal = call.div(x, root_mean_square(call, x, axis_range(first_axis_of(call), call.rank(x))));
-  return call.mul(call.cast(normal, call.dtype(call.input(1))), call.input(1));
+  return call.mul(call.narrowed(normal, call.dtype(call.input(1))), call.input(1));
 }
 
 /// The channels become the first spatial axis of a pool.
@@ -147,12 +150,35 @@ ValueId local_response_normalization(Call& call) {
   return call.div(x, call.binary(BinaryKind::kPow, base, call.scalar_like(x, attributes.real("beta", 0.75F))));
 }
 
+ValueId lp_normalization(Call& call) {
+  const ValueId x = call.input(0);
+  const int64_t order = call.attributes().integer("p", 2);
+  require(order == 1 || order == 2, "its p must be 1 or 2, not ", order);
+  const ValueId terms = order == 1 ? call.unary(UnaryKind::kAbs, x) : call.mul(x, x);
+  const ValueId sum = call.reduce(ReduceKind::kSum, terms, {call.axis(-1, call.rank(x))});
+  const ValueId zero = call.scalar_like(x, 0);
+  return call.select(call.equal(sum, zero), zero, call.div(x, order == 1 ? sum : call.unary(UnaryKind::kSqrt, sum)));
+}
+
+ValueId mean_variance_normalization(Call& call) {
+  const ValueId x = call.input(0);
+  const Attributes& attributes = call.attributes();
+  const Dims axes =
+      checked_axes(attributes.has("axes") ? Dims(attributes.integers("axes")) : Dims{0, 2, 3}, call.rank(x));
+  const ValueId centred = call.sub(x, call.reduce(ReduceKind::kMean, x, axes));
+  const ValueId variance = call.reduce(ReduceKind::kMean, call.mul(centred, centred), axes);
+  return call.div(centred, call.shifted(call.unary(UnaryKind::kSqrt, variance), 1e-9));
+}
+
 constexpr Operator kOperators[] = {
-    {"BatchNormalization", 5, batch_normalization, "epsilon momentum spatial training_mode",
+    {"LpNormalization", 1, in_float32<lp_normalization>, "axis p"},
+    {"MeanVarianceNormalization", 1, in_float32<mean_variance_normalization>, "axes"},
+    {"SimplifiedLayerNormalization", 2, rms_normalization, "axis epsilon stash_type"},
+    {"BatchNormalization", 5, in_float32<batch_normalization>, "epsilon momentum spatial training_mode",
      screen_batch_normalization},
     {"GroupNormalization", 3, group_normalization, "epsilon num_groups stash_type"},
     {"InstanceNormalization", 3, instance_normalization, "epsilon"},
-    {"LRN", 1, local_response_normalization, "alpha beta bias size"},
+    {"LRN", 1, in_float32<local_response_normalization>, "alpha beta bias size"},
     {"LayerNormalization", 3, layer_normalization, "axis epsilon stash_type"},
     {"RMSNormalization", 2, rms_normalization, "axis epsilon stash_type"},
 };

@@ -3,21 +3,14 @@
 #include <cmath>
 
 #include "formats/onnx/operator_table.h"
+#include "ir/ops/numerics.h"
 
 namespace sporeling::onnx {
 namespace {
 
-ValueId matmul(Call& call) {
-  const bool a_is_row = call.rank(call.input(0)) == 1;
-  const bool b_is_column = call.rank(call.input(1)) == 1;
-  const ValueId a = a_is_row ? call.unsqueeze(call.input(0), {0}) : call.input(0);
-  const ValueId b = b_is_column ? call.unsqueeze(call.input(1), {1}) : call.input(1);
-  const ValueId product = call.emit(MatMul{}, {a, b});
-  Dims added;
-  if (a_is_row) added.push_back(call.rank(product) - 2);
-  if (b_is_column) added.push_back(call.rank(product) - 1);
-  return call.squeeze(product, added);
-}
+ValueId matmul(Call& call) { return call.product(call.input(0), call.input(1)); }
+
+ValueId determinant(Call& call) { return call.emit(Determinant{}, {call.input(0)}); }
 
 ValueId gemm(Call& call) {
   const Attributes& attributes = call.attributes();
@@ -35,6 +28,7 @@ ValueId gemm(Call& call) {
 }
 
 constexpr Operator kOperators[] = {
+    {"Det", 1, determinant},
     {"Gemm", 3, gemm, "alpha beta transA transB"},
     {"MatMul", 2, matmul},
 };

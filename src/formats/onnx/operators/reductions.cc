@@ -17,7 +17,7 @@ ValueId read_reduction(const Call& call, Reducer reducer) {
   const ValueId x = call.input(0);
   Dims axes = checked_axes(call.given_axes(1), call.rank(x));
   if (axes.empty() && !call.attributes().flag("noop_with_empty_axes")) axes = Dims::iota(call.rank(x));
-  const ValueId reduced = call.cast(reducer(call, x, axes), call.dtype(x));
+  const ValueId reduced = call.narrowed(reducer(call, x, axes), call.dtype(x));
   return call.attributes().flag("keepdims", true) ? reduced : call.squeeze(reduced, axes);
 }
 
@@ -61,23 +61,33 @@ ValueId arg_extreme(Call& call) {
   return attributes.flag("keepdims", true) ? found : call.squeeze(found, {axis});
 }
 
+template <bool kMultiplies>
 ValueId running_sum(Call& call) {
   const Dims axes = checked_axes(call.given_axes(1), call.rank(call.input(0)));
   require(axes.rank() == 1, "it needs one axis, not ", axes.rank());
   const Attributes& attributes = call.attributes();
-  return call.emit(RunningSum{static_cast<int>(axes[0]), attributes.flag("exclusive"), attributes.flag("reverse")},
-                   {call.input(0)});
+  return call.emit(
+      RunningSum{static_cast<int>(axes[0]), attributes.flag("exclusive"), attributes.flag("reverse"), kMultiplies},
+      {call.input(0)});
 }
 
 /// Before operator set 13, it runs over all the axes from `axis` on.
-template <bool kLogarithm>
-ValueId softmax(Call& call) {
+template <ValueId (*kAlong)(const Call& call, ValueId x, int axis)>
+ValueId along_axis(Call& call) {
   const ValueId x = call.input(0);
   const bool flattens = call.opset() < 13;
-  const int axis = checked_axis(call.attributes().integer("axis", flattens ? 1 : -1), call.rank(x));
-  if (!flattens || axis == call.rank(x) - 1) return call.emit(Softmax{axis, kLogarithm}, {x});
-  const ValueId rows = call.emit(Softmax{1, kLogarithm}, {call.flatten(x, axis)});
-  return call.reshape(rows, call.shape_of(x));
+  const int axis = call.axis(flattens ? 1 : -1, call.rank(x));
+  if (!flattens || axis == call.rank(x) - 1) return kAlong(call, x, axis);
+  return call.reshape(kAlong(call, call.flatten(x, axis), 1), call.shape_of(x));
+}
+
+template <bool kLogarithm>
+ValueId softmax(const Call& call, ValueId x, int axis) {
+  return call.softmax(x, axis, kLogarithm);
+}
+
+ValueId hardmax(const Call& call, ValueId x, int axis) {
+  return call.cast(call.equal(call.positions(x, axis), call.emit(ArgExtreme{axis}, {x})), call.dtype(x));
 }
 
 constexpr std::string_view kArgAttributes = "axis keepdims select_last_index";
@@ -86,8 +96,10 @@ constexpr std::string_view kReduceAttributes = "axes keepdims noop_with_empty_ax
 constexpr Operator kOperators[] = {
     {"ArgMax", 1, arg_extreme<true>, kArgAttributes},
     {"ArgMin", 1, arg_extreme<false>, kArgAttributes},
-    {"CumSum", 2, running_sum, "exclusive reverse"},
-    {"LogSoftmax", 1, softmax<true>, "axis"},
+    {"CumProd", 2, running_sum<true>, "exclusive reverse"},
+    {"CumSum", 2, running_sum<false>, "exclusive reverse"},
+    {"Hardmax", 1, along_axis<hardmax>, "axis"},
+    {"LogSoftmax", 1, along_axis<softmax<true>>, "axis"},
     {"ReduceL1", 2, reduction<l1>, kReduceAttributes},
     {"ReduceL2", 2, reduction<l2>, kReduceAttributes},
     {"ReduceLogSum", 2, reduction<log_sum>, kReduceAttributes},
@@ -98,7 +110,7 @@ constexpr Operator kOperators[] = {
     {"ReduceProd", 2, reduction<plain<kProduct>>, kReduceAttributes},
     {"ReduceSum", 2, reduction<plain<kSum>>, kReduceAttributes},
     {"ReduceSumSquare", 2, reduction<sum_square>, kReduceAttributes},
-    {"Softmax", 1, softmax<false>, "axis"},
+    {"Softmax", 1, along_axis<softmax<false>>, "axis"},
 };
 
 }  // namespace

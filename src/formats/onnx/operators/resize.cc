@@ -9,11 +9,12 @@ namespace {
 
 using enum Resize::Coordinates;
 using enum Resize::Filter;
+using enum Resize::Fit;
 using enum Resize::Rounding;
 
 Resize read_attributes(const FileNode& node) {
   const Attributes& attributes = node.attributes;
-  const Resize resize{
+  return {
       .filter =
           choose<Resize::Filter>(attributes, "mode", {{"nearest", kNearest}, {"linear", kLinear}, {"cubic", kCubic}}),
       .coordinates = choose<Resize::Coordinates>(attributes, "coordinate_transformation_mode",
@@ -21,19 +22,20 @@ Resize read_attributes(const FileNode& node) {
                                                   {"half_pixel_symmetric", kHalfPixelSymmetric},
                                                   {"pytorch_half_pixel", kPytorchHalfPixel},
                                                   {"align_corners", kAlignCorners},
-                                                  {"asymmetric", kAsymmetric}}),
+                                                  {"asymmetric", kAsymmetric},
+                                                  {"tf_crop_and_resize", kCrop},
+                                                  {"tf_half_pixel_for_nn", kHalfPixelForNearest}}),
       .rounding = choose<Resize::Rounding>(
           attributes, "nearest_mode",
           {{"round_prefer_floor", kHalfDown}, {"round_prefer_ceil", kHalfUp}, {"floor", kFloor}, {"ceil", kCeil}}),
       .cubic_coefficient = attributes.real("cubic_coeff_a", -0.75F),
       .exclude_outside = attributes.flag("exclude_outside"),
+      .antialias = attributes.flag("antialias"),
+      .extrapolation = attributes.real("extrapolation_value", 0),
+      .fit = choose<Resize::Fit>(attributes, "keep_aspect_ratio_policy",
+                                 {{"stretch", kStretch}, {"not_larger", kNotLarger}, {"not_smaller", kNotSmaller}}),
   };
-  require_support(resize.filter == kNearest || !attributes.flag("antialias"), "antialiasing is not supported");
-  choose<bool>(attributes, "keep_aspect_ratio_policy", {{"stretch", true}});
-  return resize;
 }
-
-void screen(const FileNode& node) { read_attributes(node); }
 
 bool only_grows(const Call& call, ValueId scales) {
   if (!call.is_constant(scales)) return false;
@@ -65,22 +67,25 @@ ValueId resize(Call& call) {
   ValueId target = call.input(has_sizes ? 3 : 2);
   require(call.dtype(target) == (has_sizes ? DType::kI64 : DType::kF32), "its ", has_sizes ? "sizes" : "scales",
           " cannot be ", call.dtype(target));
-  if (call.attributes().has("axes")) {
-    const Dims axes = checked_axes(Dims(call.attributes().integers("axes")), call.rank(x));
-    const ValueId unchanged =
-        has_sizes ? call.shape_of(x) : call.list(DType::kF32, std::vector<double>(call.rank(x), 1));
-    target = call.spread(target, axes, unchanged);
-  }
-  return call.emit(read_attributes(call.node()), {x, target});
+  const int rank = call.rank(x);
+  const bool has_axes = call.attributes().has("axes");
+  const Dims axes = has_axes ? checked_axes(Dims(call.attributes().integers("axes")), rank) : Dims::iota(rank);
+  const auto all = [&](double value) { return call.list(DType::kF32, std::vector<double>(rank, value)); };
+  if (has_axes) target = call.spread(target, axes, has_sizes ? call.shape_of(x) : all(1));
+  Resize primitive = read_attributes(call.node());
+  primitive.fitted_axes = axes;
+  if (primitive.coordinates != kCrop) return call.emit(primitive, {x, target});
+  const ValueId crop = call.cast(call.input(1, 1), DType::kF32);
+  const ValueId starts = call.spread(call.part(crop, 0, 0, 2), axes, all(0));
+  return call.emit(primitive, {x, target, call.join({starts, call.spread(call.part(crop, 0, 1, 2), axes, all(1))})});
 }
 
-// The input roi and the extrapolation_value concern only tf_crop_and_resize.
 constexpr Operator kOperators[] = {
     {"Resize", 4, resize,
      "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value "
      "keep_aspect_ratio_policy mode nearest_mode",
-     screen},
-    {"Upsample", 2, upsample, "mode scales", screen},
+     screen_by<read_attributes>},
+    {"Upsample", 2, upsample, "mode scales", screen_by<read_attributes>},
 };
 
 }  // namespace

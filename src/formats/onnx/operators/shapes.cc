@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/onnx/operator_table.h"
+#include "ir/undecided.h"
 
 namespace sporeling::onnx {
 namespace {
@@ -38,7 +39,7 @@ ValueId squeeze(Call& call) {
   if (!axes.empty()) return call.squeeze(x, axes);
   // Ranks are fixed, so the declared sizes choose the axes. Resizing one of those is then an error.
   for (int axis = 0; axis < call.rank(x); ++axis) {
-    require_support(call.declared_extent(x, axis) != kDynamic, "with no axes, its rank depends on the inputs' sizes");
+    if (call.declared_extent(x, axis) == kDynamic) throw Undecided();
     if (call.declared_extent(x, axis) == 1) axes.push_back(axis);
   }
   return call.squeeze(x, axes);

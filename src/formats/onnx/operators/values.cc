@@ -1,6 +1,11 @@
+#include <array>
+
+#include "base/small_floats.h"
 #include "formats/onnx/operator_table.h"
 #include "formats/onnx/tensors.h"
+#include "ir/ops/elementwise.h"
 #include "ir/ops/shapes.h"
+#include "ir/ops/strings.h"
 
 namespace sporeling::onnx {
 namespace {
@@ -11,7 +16,10 @@ ValueId constant(Call& call) {
   if (attributes.has("value_floats")) return call.list(DType::kF32, attributes.reals("value_floats"));
   if (attributes.has("value_int")) return call.as_scalar(call.integers({attributes.integer("value_int")}));
   if (attributes.has("value_ints")) return call.builder().integers(attributes.integers("value_ints"));
-  return call.tensor_attribute("value");
+  if (attributes.has("value_string"))
+    return call.as_scalar(call.strings(std::array{attributes.text("value_string", "")}));
+  if (attributes.has("value_strings")) return call.strings_attribute("value_strings");
+  return attributes.has("sparse_value") ? call.sparse_attribute("sparse_value") : call.tensor_attribute("value");
 }
 
 ValueId constant_of_shape(Call& call) {
@@ -27,36 +35,67 @@ ValueId range(Call& call) {
 
 ValueId identity(Call& call) { return call.input(0); }
 
-DType cast_target(const FileNode& node) { return to_dtype(node.attributes.integer("to")); }
-
-ValueId cast(Call& call) { return call.cast(call.input(0), cast_target(call.node())); }
-
-ValueId cast_like(Call& call) { return call.cast(call.input(0), call.dtype(call.input(1))); }
-
-bool is_constant_zero(const Call& call, size_t index) {
-  if (!call.has_input(index) || !call.is_constant(call.input(index))) return false;
-  return call.numbers(call.as_scalar(call.input(index)))[0] == 0;
+ValueId eye_like(Call& call) {
+  const ValueId x = call.input(0, 2);
+  const Attributes& attributes = call.attributes();
+  const ValueId diagonals = call.sub(call.positions(x, 1), call.positions(x, 0));
+  return call.cast(call.equal(diagonals, call.integer(attributes.integer("k", 0))),
+                   attributes.has("dtype") ? to_dtype(attributes.integer("dtype")) : call.dtype(x));
 }
 
-ValueId dropout(Call& call) {
-  const ValueId x = call.input(0);
-  require_support(!call.has_input(2) || is_constant_zero(call, 2) || is_constant_zero(call, 1),
-                  "training mode is not supported");
-  if (call.node().has_output(1)) {
-    const ValueId kept = call.builder().scalar(call.opset() < 10 ? call.dtype(x) : DType::kBool, 1);
-    call.set_output(1, call.broadcast(kept, call.shape_of(x)));
+enum class Rounding { kUp, kDown, kNearest };
+
+Rounding rounding_of(const FileNode& node) {
+  return choose<Rounding>(node.attributes, "round_mode",
+                          {{"up", Rounding::kUp}, {"down", Rounding::kDown}, {"nearest", Rounding::kNearest}});
+}
+
+/// To the type that has powers of two alone. The primitive gives the nearest.
+ValueId cast_to_power(const Call& call, ValueId x) {
+  x = call.unary(UnaryKind::kAbs, call.cast(x, DType::kF64));
+  if (call.attributes().flag("saturate", true))
+    x = call.min(call.max(x, call.scalar_like(x, 0x1p-127)), call.scalar_like(x, 0x1p127));
+  const Rounding rounding = rounding_of(call.node());
+  if (rounding == Rounding::kNearest) return call.cast(x, DType::kF8E8M0);
+  const ValueId nearest = call.cast(call.cast(x, DType::kF8E8M0), DType::kF64);
+  const bool is_up = rounding == Rounding::kUp;
+  const ValueId is_wrong = is_up ? call.less(nearest, x) : call.less(x, nearest);
+  return call.cast(call.select(is_wrong, call.scaled(nearest, is_up ? 2 : 0.5), nearest), DType::kF8E8M0);
+}
+
+ValueId convert(const Call& call, DType to) {
+  ValueId x = call.input(0);
+  if (call.dtype(x) == to) return x;
+  if (to == DType::kString || call.dtype(x) == DType::kString) return call.emit(Spell{to}, {x});
+  if (to == DType::kF8E8M0) return cast_to_power(call, x);
+  if (is_float(to) && bits_of(to) == 8 && call.attributes().flag("saturate", true)) {
+    const auto largest = static_cast<float>(largest_finite(to));
+    x = call.unary(UnaryKind::kClamp, call.widened(x), -largest, largest);
   }
-  return x;
+  return call.cast(x, to);
 }
 
-// The casts' saturate and round_mode concern only the 8-bit floats.
+DType cast_target(const FileNode& node) {
+  rounding_of(node);
+  return to_dtype(node.attributes.integer("to"));
+}
+
+ValueId cast(Call& call) { return convert(call, cast_target(call.node())); }
+
+ValueId cast_like(Call& call) { return convert(call, call.dtype(call.input(1))); }
+
+ValueId bit_cast(Call& call) { return call.emit(Reinterpret{cast_target(call.node())}, {call.input(0)}); }
+
+// Range computes in float64, which serves for any stash_type.
 constexpr Operator kOperators[] = {
-    {"Cast", 1, cast, "round_mode saturate to", [](const FileNode& node) { cast_target(node); }},
-    {"CastLike", 2, cast_like, "round_mode saturate"},
-    {"Constant", 0, constant, "value value_float value_floats value_int value_ints"},
+    {"BitCast", 1, bit_cast, "to", screen_by<cast_target>},
+    {"Cast", 1, cast, "round_mode saturate to", screen_by<cast_target>},
+    {"CastLike", 2, cast_like, "round_mode saturate", screen_by<rounding_of>},
+    {"Constant", 0, constant,
+     "sparse_value value value_float value_floats value_int value_ints value_string value_strings"},
     {"ConstantOfShape", 1, constant_of_shape, "value"},
-    {"Dropout", 3, dropout, "ratio seed"},
-    {"Identity", 1, identity},
+    {"EyeLike", 1, eye_like, "dtype k"},
+    {"Identity", 1, identity, "", nullptr, Trait::kAnyForm},
     {"Range", 3, range, "stash_type"},
 };
 

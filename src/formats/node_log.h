@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "base/error.h"
+#include "ir/builder.h"
+
+namespace sporeling {
+
+/// What a reader keeps as it walks a file: the table of its nodes, and whatever is unsupported. Reading goes on past
+/// that, so that one message can name it all.
+class NodeLog {
+ public:
+  explicit NodeLog(size_t file_size);
+
+  std::shared_ptr<const std::vector<Origin>> origins() const { return origins_; }
+  Origin& operator[](OriginId origin) { return (*origins_)[origin]; }
+  /// Fails once functions and bodies, which may be read many times over, have made too many.
+  OriginId add(std::string name, std::string type);
+
+  /// Runs `step`, and puts `subject` before the message of its error. A refusal is kept for later, and gives false.
+  template <typename Step, typename... Parts>
+  bool attempt(const Step& step, const Parts&... subject) {
+    try {
+      step();
+      return true;
+    } catch (const Error& error) {
+      note(error, concat(subject...));
+      return false;
+    }
+  }
+
+  /// Counts one level of graphs within graphs for as long as it lives, and fails past the limit.
+  class Level {
+   public:
+    explicit Level(NodeLog& log);
+    Level(const Level&) = delete;
+    Level& operator=(const Level&) = delete;
+    ~Level() { --log_.depth_; }
+
+   private:
+    NodeLog& log_;
+  };
+
+  /// Fails if anything was refused. Otherwise gives the graph, without what only reading it needed.
+  Graph finish(Builder&& builder) const;
+
+ private:
+  void note(const Error& error, const std::string& subject);
+
+  std::shared_ptr<std::vector<Origin>> origins_;
+  size_t most_nodes_;
+  int depth_ = 0;
+  bool is_past_limit_ = false;
+  std::unordered_set<std::string> refused_;
+  std::string refusals_;
+};
+
+inline constexpr int kMaxNesting = 64;
+
+/// The bytes that the sparse tensors of a file of this size may take when dense.
+constexpr size_t most_expansion(size_t file_size) { return (size_t{256} << 20) + 256 * file_size; }
+
+/// Stands for what a refused node or tensor would have given. Nothing is known of it.
+ValueId placeholder(Builder& builder);
+
+}  // namespace sporeling

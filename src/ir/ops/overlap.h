@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ir/op.h"
+#include "ir/ops/window.h"
+
+namespace sporeling {
+
+/// The reverse of sliding a window, which ends a transposed convolution.
+///
+/// (x [batch, taps, channels, spatial...], int64 extents, int64 crops) gives [batch, channels, extents...]. Along each
+/// axis, element `i` of a tap is added at `i * stride + tap * dilation - crop`, if that is inside. The window's own
+/// padding is not used.
+struct Overlap {
+  static constexpr std::string_view kName = "Overlap";
+  Window window;
+
+  static bool decides_shape(size_t operand) { return operand > 0; }
+  TensorType infer(Operands operands) const;
+  void evaluate(Tensors operands, const Tensor& result) const;
+};
+
+}  // namespace sporeling

@@ -1,0 +1,30 @@
+#include "ir/value.h"
+
+#include <utility>
+
+#include "base/error.h"
+
+namespace sporeling {
+
+Value::Value(std::vector<Value> items)
+    : form_(Form::kList), items_(std::make_shared<std::vector<Value>>(std::move(items))), count_(items_->size()) {}
+
+const Tensor& Value::tensor() const {
+  if (form_ != Form::kTensor) fail(Fault::kInvalidModel, "expected a tensor, not ", type());
+  return tensor_;
+}
+
+std::span<const Value> Value::items() const {
+  if (form_ != Form::kList) fail(Fault::kInvalidModel, "expected a sequence, not ", type());
+  return std::span(*items_).first(count_);
+}
+
+Value Value::appended(const Tensor& item) const {
+  const Values present = items();
+  Value longer = count_ == items_->size() ? *this : Value(std::vector(present.begin(), present.end()));
+  longer.items_->emplace_back(item);
+  ++longer.count_;
+  return longer;
+}
+
+}  // namespace sporeling
