@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -17,6 +18,10 @@ from functools import cache, partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+# Most of the time goes on the standard library's templates, so those that a file does not use are left unparsed.
+CLANG_FLAGS = ["-Wno-unknown-warning-option", "-Wreserved-identifier", "-fdelayed-template-parsing"]
+# Without its precompiled header, a file must also include what it needs.
+PRECOMPILED = re.compile(r" -fpch-preprocess| -Winvalid-pch -include \S+")
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ def units_of_build(build: Path) -> dict[Path, Unit]:
     """Kernel sources are compiled once per instruction set; their AVX2 form stands for all."""
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        compiler, *arguments = shlex.split(entry["command"])
+        compiler, *arguments = shlex.split(PRECOMPILED.sub("", entry["command"]))
         output = arguments.index("-o")  # CMake ends each command with `-o OBJECT -c SOURCE`.
         source = Path(entry["file"]).resolve()
         if source not in units or "avx2" in arguments[output + 1].split(".dir/")[0]:
@@ -65,7 +70,7 @@ def passes(unit: Unit, stamps: Path) -> bool:
     stamp = stamps / digest(unit)
     if stamp.exists():
         return True
-    command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, "-Wno-unknown-warning-option"]
+    command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, *CLANG_FLAGS]
     result = subprocess.run(command, cwd=unit.directory, capture_output=True, text=True, check=False)
     name = unit.source.relative_to(ROOT)
     if result.returncode != 0:
