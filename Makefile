@@ -14,6 +14,7 @@ MODELS := $(SPORELING_CACHE)/models
 MINILM := $(MODELS)/pretrained/all-MiniLM-L6-v2
 CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release --log-level=WARNING
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
+PYTEST := $(TOOLS)/pytest --numprocesses $(shell nproc) --dist worksteal
 
 C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include src tests) -name '*.h' -o -name '*.c' -o -name '*.cc'))
 TYPED_PYTHON := bench examples scripts
@@ -21,7 +22,7 @@ TYPED_PYTHON := bench examples scripts
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: build demo test test-aarch64 bench lint format sanitize check-all help
-.PHONY: build-packages test-packages demo-tools tools minilm configure-tests
+.PHONY: build-packages test-packages demo-tools tools oracles minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
 	$(CONFIGURE) -B $(RELEASE)
@@ -34,11 +35,11 @@ demo: build minilm ## Rank sentences by meaning with a pretrained model; QUERY='
 	@$(TOOLS)/python examples/demo/rank_sentences.py --sporeling $(RELEASE)/bin/sporeling --model "$(MINILM)" \
 	  $(if $(value QUERY),--query="$$DEMO_QUERY")
 
-test: configure-tests tools minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
+test: configure-tests tools oracles minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
 	cmake --build $(RELEASE)
 	$(CTEST) --test-dir $(RELEASE)
-	scripts/export_models.sh suite held-out pretrained hub-transformers
-	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests
+	scripts/export_models.sh suite held-out pretrained hub-transformers mindir
+	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(PYTEST) tests
 
 test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one whole model under QEMU
 	@scripts/install_system_packages.sh aarch64
@@ -68,11 +69,11 @@ format: test-packages tools ## Format all C, C++ and Python in place
 # A sanitizer's own exit status is 1, which a test of a bad file would take for a clean refusal.
 sanitize: export ASAN_OPTIONS := exitcode=99
 sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
-sanitize: test-packages tools ## Test under ASan with UBSan, and the thread pool under TSan
+sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thread pool under TSan
 	$(CONFIGURE) -B $(SANITIZE) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=address,undefined
 	cmake --build $(SANITIZE)
 	$(CTEST) --test-dir $(SANITIZE)
-	SPORELING_BUILD_DIR=$(SANITIZE) $(TOOLS)/pytest tests/cli tests/formats
+	SPORELING_BUILD_DIR=$(SANITIZE) $(PYTEST) tests/cli tests/formats
 	$(CONFIGURE) -B $(SANITIZE_THREADS) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=thread
 	cmake --build $(SANITIZE_THREADS) --target base_test
 	$(SANITIZE_THREADS)/bin/base_test --gtest_brief=1
@@ -93,6 +94,9 @@ demo-tools: build-packages
 
 tools: demo-tools
 	@scripts/install_python_tools.sh tools
+
+oracles:
+	@scripts/install_oracles.sh lite
 
 minilm: demo-tools
 	@$(TOOLS)/python scripts/fetch_minilm.py "$(MINILM)"

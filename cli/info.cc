@@ -24,7 +24,7 @@ std::string to_text(const ModelInfo& info) {
 }  // namespace
 
 void info(const InfoOptions& options) {
-  LoadedModel model(options.model, {.signature = options.signature});
+  LoadedModel model(options.model, options.engine);
   if (!options.shapes.empty()) size_inputs(model, options.shapes);
   ModelInfo result{options.shapes.empty() ? model.declared_inputs() : ports_of(model.api().GetInputs()),
                    ports_of(model.api().GetOutputs())};

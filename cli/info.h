@@ -12,7 +12,7 @@ namespace sporeling::cli {
 struct InfoOptions {
   std::string model;
   std::vector<ShapeArgument> shapes;
-  std::string signature;
+  EngineOptions engine;
   bool json = false;
 };
 

@@ -87,31 +87,6 @@ std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std
   return paths;
 }
 
-std::vector<std::optional<Shape>> match_shapes(const std::vector<Port>& inputs,
-                                               const std::vector<ShapeArgument>& arguments) {
-  std::vector<std::optional<Shape>> given(inputs.size());
-  std::vector<Shape> unnamed;
-  for (const ShapeArgument& argument : arguments) {
-    if (!argument.name) {
-      unnamed.push_back(argument.shape);
-    } else if (const auto index = find_input(inputs, *argument.name)) {
-      assign_once(given[*index], argument.shape, inputs[*index]);
-    } else {
-      fail("--shape names {}, which is not an input; {}", quote(*argument.name), describe(inputs));
-    }
-  }
-  if (!unnamed.empty()) {
-    std::vector<size_t> left = unassigned(given);
-    if (left.size() != unnamed.size()) std::erase_if(left, [&](size_t i) { return !is_dynamic(inputs[i].shape); });
-    if (left.empty() || (unnamed.size() != left.size() && unnamed.size() != 1)) {
-      fail("cannot match {} to inputs by position, so use --shape NAME=D0,D1,...; {}", counted(unnamed.size(), "shape"),
-           describe(inputs));
-    }
-    for (size_t k = 0; k < left.size(); ++k) given[left[k]] = unnamed[k % unnamed.size()];
-  }
-  return given;
-}
-
 /// "--shape image=1,3,?,?".
 std::string shape_option(const Port& input) {
   std::string extents = shape_text(input.shape);
@@ -155,6 +130,31 @@ std::optional<ShapeArgument> parse_shape_argument(std::string_view argument) {
     if (digits.size() == argument.size()) return parsed;
     argument.remove_prefix(digits.size() + 1);
   }
+}
+
+std::vector<std::optional<Shape>> match_shapes(const std::vector<Port>& inputs,
+                                               const std::vector<ShapeArgument>& arguments) {
+  std::vector<std::optional<Shape>> given(inputs.size());
+  std::vector<Shape> unnamed;
+  for (const ShapeArgument& argument : arguments) {
+    if (!argument.name) {
+      unnamed.push_back(argument.shape);
+    } else if (const auto index = find_input(inputs, *argument.name)) {
+      assign_once(given[*index], argument.shape, inputs[*index]);
+    } else {
+      fail("--shape names {}, which is not an input; {}", quote(*argument.name), describe(inputs));
+    }
+  }
+  if (!unnamed.empty()) {
+    std::vector<size_t> left = unassigned(given);
+    if (left.size() != unnamed.size()) std::erase_if(left, [&](size_t i) { return !is_dynamic(inputs[i].shape); });
+    if (left.empty() || (unnamed.size() != left.size() && unnamed.size() != 1)) {
+      fail("cannot match {} to inputs by position, so use --shape NAME=D0,D1,...; {}", counted(unnamed.size(), "shape"),
+           describe(inputs));
+    }
+    for (size_t k = 0; k < left.size(); ++k) given[left[k]] = unnamed[k % unnamed.size()];
+  }
+  return given;
 }
 
 void size_inputs(LoadedModel& model, const std::vector<ShapeArgument>& arguments) {

@@ -23,8 +23,12 @@ struct ShapeArgument {
 /// Reads [NAME=]D0,D1,... or [NAME=]D0xD1x..., and returns nothing for any other text.
 std::optional<ShapeArgument> parse_shape_argument(std::string_view argument);
 
-/// Resizes the model's inputs. Unnamed shapes may skip the static inputs, and a single one serves all the dynamic
-/// inputs that are left. A dynamic extent with no argument becomes 1, with a note on standard error.
+/// The shape that is given for each input, if any. Unnamed shapes may skip the static inputs, and a single one serves
+/// all the dynamic inputs that are left.
+std::vector<std::optional<Shape>> match_shapes(const std::vector<Port>& inputs,
+                                               const std::vector<ShapeArgument>& arguments);
+
+/// Resizes the model's inputs. A dynamic extent with no argument becomes 1, with a note on standard error.
 void size_inputs(LoadedModel& model, const std::vector<ShapeArgument>& arguments);
 
 }  // namespace sporeling::cli

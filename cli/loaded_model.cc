@@ -34,6 +34,14 @@ std::span<char> writable_bytes(mindspore::MSTensor& tensor) {
   return {data, size};
 }
 
+std::vector<double> numbers_of(const mindspore::MSTensor& tensor) {
+  const ElementType& type = element_type(tensor.DataType());
+  const auto* elements = static_cast<const char*>(tensor.Data().get());
+  std::vector<double> numbers(tensor.ElementNum());
+  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = number_at(type, elements + i * type.size);
+  return numbers;
+}
+
 void set_strings(mindspore::MSTensor& tensor, const std::vector<std::string>& strings) {
   const std::unique_ptr<mindspore::MSTensor> packed(mindspore::MSTensor::StringsToTensor("", strings));
   if (!packed) fail("the strings for {} take too much memory", quote(tensor.Name()));
@@ -49,15 +57,23 @@ std::string engine_text(const Engine& engine) {
   return text("{}, {}, {}", engine.instruction_set, engine.precision, counted(engine.threads, "thread"));
 }
 
-LoadedModel::LoadedModel(const std::string& path, const EngineOptions& options) {
-  const auto context = std::make_shared<mindspore::Context>();
+std::shared_ptr<mindspore::Context> context_for(const EngineOptions& options) {
+  auto context = std::make_shared<mindspore::Context>();
   context->SetThreadNum(options.threads);
   const auto cpu = std::make_shared<mindspore::CPUDeviceInfo>();
   cpu->SetEnableFP16(options.precision == "bf16");
   context->MutableDeviceInfo().push_back(cpu);
+  context->SetThreadAffinity(options.affinity_mode);
+  if (!options.cores.empty()) context->SetThreadAffinity(options.cores);
+  return context;
+}
+
+LoadedModel::LoadedModel(const std::string& path, const EngineOptions& options) {
+  const std::shared_ptr<mindspore::Context> context = context_for(options);
+  if (!options.config.empty()) check(model_.LoadConfig(options.config));
   check(ChooseSignature(model_, options.signature));
   const Stopwatch stopwatch;
-  check(model_.Build(path, mindspore::kUnknownType, context));
+  check(model_.Build(path, mindspore::kUnknownType, context, options.key, options.key_mode, options.crypto_library));
   load_seconds_ = stopwatch.seconds();
   threads_ = context->GetThreadNum();
   declared_inputs_ = ports_of(model_.GetInputs());

@@ -24,6 +24,9 @@ std::string port_table(const std::vector<Port>& ports);
 /// Allocates the tensor's memory if it has none yet.
 std::span<char> writable_bytes(mindspore::MSTensor& tensor);
 
+/// Of a tensor of any type but strings.
+std::vector<double> numbers_of(const mindspore::MSTensor& tensor);
+
 /// Gives one of a model's own inputs these strings.
 void set_strings(mindspore::MSTensor& tensor, const std::vector<std::string>& strings);
 
@@ -34,7 +37,15 @@ struct EngineOptions {
   int threads = 0;  ///< With 0, the library chooses.
   std::string precision = "fp32";
   std::string signature;
+  mindspore::Key key;
+  std::string key_mode = mindspore::kDecModeAesGcm;
+  std::string crypto_library;
+  std::string config;  ///< The path of an INI file, if any.
+  int affinity_mode = 0;
+  std::vector<int> cores;
 };
+
+std::shared_ptr<mindspore::Context> context_for(const EngineOptions& options);
 
 /// What a model really runs with.
 struct Engine {

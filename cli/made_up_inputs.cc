@@ -15,7 +15,8 @@ void fill(std::span<char> bytes, const Next& next) {
   }
 }
 
-/// Floats are random, between 0 and 1. The rest stay 0, the one value that is always valid as an index.
+}  // namespace
+
 void make_up_inputs(mindspore::Model& model) {
   using enum mindspore::DataType;
   constexpr uint16_t kHalfInFloat16 = 0x3800;
@@ -34,8 +35,6 @@ void make_up_inputs(mindspore::Model& model) {
     }
   }
 }
-
-}  // namespace
 
 void load_or_make_up_inputs(LoadedModel& model, const std::vector<std::string>& files,
                             const std::vector<ShapeArgument>& shapes) {

@@ -7,8 +7,10 @@
 
 #include "bench.h"
 #include "check.h"
+#include "convert.h"
 #include "include/sporeling/inspect.h"
 #include "info.h"
+#include "key.h"
 #include "operators.h"
 #include "run.h"
 #include "text.h"
@@ -47,13 +49,27 @@ CLI::Option* add_shapes(CLI::App& command, std::vector<ShapeArgument>& shapes) {
       ->allow_extra_args(false);
 }
 
-void add_signature(CLI::App& command, std::string& signature) {
-  command.add_option("--signature", signature, "One of a TFLite model's signatures; its first subgraph by default")
+void add_key(CLI::App& command, const std::string& flag, const std::string& description, mindspore::Key& key,
+             std::string& mode) {
+  command
+      .add_option_function<std::string>(
+          flag, [&key, flag](const std::string& digits) { key = parse_key(digits, flag); }, description)
+      ->type_name("HEX");
+  command.add_option(flag + "-mode", mode, "AES-GCM by default")
+      ->type_name("AES-GCM|AES-CBC")
+      ->check(CLI::IsMember({"AES-GCM", "AES-CBC"}).description(""));
+}
+
+/// What it takes to open a model.
+void add_opening(CLI::App& command, EngineOptions& engine) {
+  add_key(command, "--key", "The key of an encrypted model", engine.key, engine.key_mode);
+  command
+      .add_option("--signature", engine.signature, "One of a TFLite model's signatures; its first subgraph by default")
       ->type_name("KEY");
 }
 
 void add_engine(CLI::App& command, EngineOptions& engine) {
-  add_signature(command, engine.signature);
+  add_opening(command, engine);
   command.add_option("-t,--threads", engine.threads, "Threads to compute with; 0, the default, is one for each core")
       ->type_name("N")
       ->check(CLI::Range(0, kMaxThreads).description(""));
@@ -74,7 +90,7 @@ void add_run(CLI::App& app, RunOptions& options) {
 void add_info(CLI::App& app, InfoOptions& options) {
   CLI::App& command = add_command(app, "info", "Show inputs, outputs, operators, parameters and FLOPs", options.model);
   add_shapes(command, options.shapes);
-  add_signature(command, options.signature);
+  add_opening(command, options.engine);
   command.add_flag("--json", options.json, "Print JSON");
   command.callback([&options] { info(options); });
 }
@@ -117,6 +133,35 @@ void add_check(CLI::App& app, CheckOptions& options) {
   command.callback([&options] { check_model(options); });
 }
 
+void add_layout(CLI::App& command, const std::string& flag, const std::string& description, mindspore::Format& format) {
+  const auto set = [&format](const std::string& name) { format = name == "nhwc" ? mindspore::NHWC : mindspore::NCHW; };
+  command.add_option_function<std::string>(flag, set, description)
+      ->type_name("nchw|nhwc")
+      ->transform(CLI::IsMember({"nchw", "nhwc"}, CLI::ignore_case).description(""));
+}
+
+void add_convert(CLI::App& app, ConvertJob& job) {
+  CLI::App& command = add_command(app, "convert", "Write a model as .ms or ONNX, and compare the two", job.model);
+  command.add_option("OUT", job.output, "The file to write, whose extension is .ms or .onnx")
+      ->required()
+      ->type_name("");
+  command.add_flag("--fp16", job.options.fp16, "Store the weights as float16");
+  add_shapes(command, job.shapes)->description("Fix an input's sizes, in the source's order of axes");
+  add_layout(command, "--input-layout", "The order of axes for inputs that have four", job.options.input_format);
+  add_layout(command, "--output-layout", "The same for outputs", job.options.output_format);
+  add_key(command, "--encrypt", "The key to encrypt the result with", job.options.key, job.options.mode);
+  CLI::Option* inputs = add_inputs(command, job.inputs);
+  command
+      .add_flag_callback(
+          "--no-compare", [&job] { job.compares = false; }, "Run neither model")
+      ->excludes(inputs);
+  add_opening(command, job.engine);
+  command.callback([&job] {
+    LoadedModel model(job.model, job.engine);
+    convert(job, model);
+  });
+}
+
 ExitStatus run_command(int argc, char** argv) {
   CLI::App app("Runs neural networks on this device.", "sporeling");
   app.set_version_flag("--version", text("sporeling {}", ProductVersion()));
@@ -125,10 +170,12 @@ ExitStatus run_command(int argc, char** argv) {
   InfoOptions info_options;
   BenchOptions bench_options;
   CheckOptions check_options;
+  ConvertJob convert_job;
   add_run(app, run_options);
   add_info(app, info_options);
   add_bench(app, bench_options);
   add_check(app, check_options);
+  add_convert(app, convert_job);
   app.add_subcommand("operators", "List the supported operators, as Markdown")->callback(print_operators);
   try {
     app.parse(argc, argv);

@@ -16,31 +16,15 @@ namespace {
 
 constexpr size_t kValuesShown = 8;
 
-double from_float16(uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 0x1F);
-  const double fraction = static_cast<double>(bits & 0x3FF) / 1024;
-  double magnitude = exponent == 0 ? std::ldexp(fraction, -14) : std::ldexp(1 + fraction, exponent - 15);
-  if (exponent == 0x1F) magnitude = fraction == 0 ? INFINITY : NAN;
-  return bits & 0x8000 ? -magnitude : magnitude;
-}
-
-template <typename T>
-T load(const char* element, size_t size = sizeof(T)) {
-  T value{};
-  std::memcpy(&value, element, size);
-  return value;
-}
-
 std::string value_text(const ElementType& type, const char* element) {
-  const auto bits = load<uint64_t>(element, type.size);
+  uint64_t bits = 0;
+  std::memcpy(&bits, element, type.size);
   const size_t unused_bits = 64 - 8 * type.size;
   if (type.kind == ElementType::kBool) return bits != 0 ? "true" : "false";
   if (type.kind == ElementType::kUnsigned) return std::to_string(bits);
   if (type.kind == ElementType::kSigned)
     return std::to_string(static_cast<int64_t>(bits << unused_bits) >> unused_bits);
-  if (type.kind == ElementType::kBFloat) return text("{:.6g}", std::bit_cast<float>(static_cast<uint32_t>(bits << 16)));
-  if (type.size == 2) return text("{:.6g}", from_float16(bits));
-  return text("{:.6g}", type.size == 4 ? load<float>(element) : load<double>(element));
+  return text("{:.6g}", number_at(type, element));
 }
 
 template <typename Spell>

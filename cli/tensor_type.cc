@@ -1,6 +1,9 @@
 #include "tensor_type.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
 
 #include "text.h"
 
@@ -26,6 +29,14 @@ constexpr ElementType kElementTypes[] = {
     {DataType::kObjectTypeString, "string", ElementType::kUnicode, 4},
 };
 
+double from_float16(uint64_t bits) {
+  const int exponent = static_cast<int>(bits >> 10 & 0x1F);
+  const double fraction = static_cast<double>(bits & 0x3FF) / 1024;
+  double magnitude = exponent == 0 ? std::ldexp(fraction, -14) : std::ldexp(1 + fraction, exponent - 15);
+  if (exponent == 0x1F) magnitude = fraction == 0 ? INFINITY : NAN;
+  return bits & 0x8000 ? -magnitude : magnitude;
+}
+
 }  // namespace
 
 std::span<const ElementType> element_types() { return kElementTypes; }
@@ -35,6 +46,20 @@ const ElementType& element_type(DataType id) {
     if (type.id == id) return type;
   }
   fail("the command line cannot handle tensors of data type {}", static_cast<int>(id));
+}
+
+double number_at(const ElementType& type, const char* element) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, element, type.size);
+  const size_t unused_bits = 64 - 8 * type.size;
+  switch (type.kind) {
+    case ElementType::kSigned: return static_cast<double>(static_cast<int64_t>(bits << unused_bits) >> unused_bits);
+    case ElementType::kBFloat: return std::bit_cast<float>(static_cast<uint32_t>(bits << 16));
+    case ElementType::kFloat:
+      if (type.size == 2) return from_float16(bits);
+      return type.size == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
+    default: return static_cast<double>(bits);
+  }
 }
 
 bool is_dynamic(const Shape& shape) {

@@ -33,6 +33,9 @@ std::span<const ElementType> element_types();
 /// Fails for a type that is not a number, a bool or a string.
 const ElementType& element_type(mindspore::DataType id);
 
+/// Of any type but strings, at any alignment.
+double number_at(const ElementType& type, const char* element);
+
 /// An extent that the model leaves dynamic is negative.
 using Shape = std::vector<int64_t>;
 

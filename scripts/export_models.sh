@@ -8,14 +8,17 @@ cd "$root"
 for name in "$@"; do
   IFS=@ read -r module batch <<<"${name//-/_}"
   folder=$cache/models/$name
-  digest=$(cat requirements/export.txt scripts/export/exporter.py "scripts/export/$module.py" | sha256sum)
+  environment=torch list=export
+  [[ $module == mindir ]] && environment=mindspore list=mindspore
+  digest=$(cat "requirements/$list.txt" scripts/export/exporter.py "scripts/export/$module.py" | sha256sum)
   [[ -f $folder/exported.sha256 && $(<"$folder/exported.sha256") == "$digest" ]] && continue
-  scripts/install_torch.sh
+  if [[ $module == mindir ]]; then scripts/install_oracles.sh mindspore; else scripts/install_torch.sh; fi
   fresh=$folder/unfinished
   rm -rf "$fresh"
   mkdir -p "$fresh"
-  HF_HUB_DISABLE_TELEMETRY=1 "$cache/torch/bin/python" -B -m "scripts.export.$module" "$fresh" "${batch:-1}"
-  rm -f "$folder"/exported.sha256 "$folder"/*.{onnx,data,npy,npz}
+  HF_HUB_DISABLE_TELEMETRY=1 PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION=python \
+    "$cache/$environment/bin/python" -B -m "scripts.export.$module" "$fresh" "${batch:-1}"
+  rm -rf "$folder"/exported.sha256 "$folder"/*.{onnx,data,mindir,npy,npz} "$folder"/*_variables
   mv "$fresh"/* "$folder"
   rmdir "$fresh"
   echo "$digest" >"$folder/exported.sha256"

@@ -11,7 +11,8 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.outside import outside_folder  # noqa: E402
+from support.lite import Lite  # noqa: E402
+from support.outside import outside_folder, require  # noqa: E402
 
 HANG_SECONDS = 600
 
@@ -74,3 +75,23 @@ def run_model(sporeling):
             return [np.load(folder / f"output_{index}.npy") for index in range(count)]
 
     return run
+
+
+@pytest.fixture
+def converted(sporeling, tmp_path):
+    """Returns the path of a model that `sporeling convert` has written with this extension."""
+
+    def convert(model_path, suffix, *extra_args):
+        path = tmp_path / f"converted{suffix}"
+        result = sporeling("convert", model_path, path, "--no-compare", *extra_args)
+        assert result.returncode == 0, result.stderr
+        return path
+
+    return convert
+
+
+@pytest.fixture(scope="session")
+def lite(tmp_path_factory):
+    oracle = Lite(require(outside_folder("SPORELING_CACHE") / "lite/bin/python"), tmp_path_factory.mktemp("lite"))
+    yield oracle
+    oracle.close()

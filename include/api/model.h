@@ -4,15 +4,19 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "include/api/cell.h"
 #include "include/api/context.h"
+#include "include/api/graph.h"
 #include "include/api/status.h"
 #include "include/api/types.h"
 
 namespace mindspore {
 
 class ModelImpl;
+class TrainCfg;
 
 /// A network, ready to run once it is built. Copies refer to the same one.
 ///
@@ -34,6 +38,32 @@ class MS_API Model {
                const std::shared_ptr<Context>& model_context = nullptr);
   Status Build(const std::string& model_path, ModelType model_type,
                const std::shared_ptr<Context>& model_context = nullptr);
+
+  /// The same for an encrypted model, which is only ever decrypted in memory. The mode is "AES-GCM" or "AES-CBC", and
+  /// the path is that of OpenSSL's libcrypto, or empty for the system's. An empty key stands for a plain model.
+  Status Build(const void* model_data, size_t data_size, ModelType model_type,
+               const std::shared_ptr<Context>& model_context, const Key& dec_key, const std::string& dec_mode,
+               const std::string& crypto_lib_path);
+  Status Build(const std::string& model_path, ModelType model_type, const std::shared_ptr<Context>& model_context,
+               const Key& dec_key, const std::string& dec_mode, const std::string& crypto_lib_path);
+  /// From a graph that `Serialization::Load` has read. The model gets weights of its own.
+  Status Build(GraphCell graph, const std::shared_ptr<Context>& model_context = nullptr,
+               const std::shared_ptr<TrainCfg>& train_cfg = nullptr);
+
+  /// Reads an INI file in place of any earlier settings. It must come before `Build`, and gives `kLiteFileError` for a
+  /// file that it cannot read.
+  ///
+  /// `weight_path` in `[weight]`, or `mindir_path` in `[model_file]`, names a file in the folder where a model that is
+  /// built from memory finds its external data. Every other key tunes upstream's back ends, and changes nothing.
+  Status LoadConfig(const std::string& config_path);
+  /// Sets one key.
+  Status UpdateConfig(const std::string& section, const std::pair<std::string, std::string>& config);
+
+  /// Replaces the weights that have these tensors' names in the model's file. Each must have that weight's type and
+  /// shape, or its type and size with at most one axis. This takes about as long as building, and a failure changes
+  /// nothing.
+  Status UpdateWeights(const std::vector<MSTensor>& new_weights);
+  Status UpdateWeights(const std::vector<std::vector<MSTensor>>& new_weights);
 
   /// Gives the inputs new shapes. `inputs` must be all of the model's own, in order. A model whose inputs have extents
   /// of -1 needs this before it can run.

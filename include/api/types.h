@@ -10,6 +10,7 @@
 #include "include/api/data_type.h"
 #include "include/api/dual_abi_helper.h"
 #include "include/api/format.h"
+#include "include/api/key.h"
 #include "include/api/visible.h"
 
 namespace mindspore {
@@ -18,6 +19,8 @@ class Allocator;
 
 /// `Model::Build` accepts any of these, since a file's content tells its format.
 enum ModelType : uint32_t { kMindIR = 0, kAIR = 1, kOM = 2, kONNX = 3, kMindIR_Lite = 4, kUnknownType = 0xFFFFFFFF };
+
+enum QuantizationType : uint32_t { kNoQuant = 0, kWeightQuant = 1, kFullQuant = 2, kUnknownQuantType = 0xFFFFFFFF };
 
 struct QuantParam {
   int bit_num;

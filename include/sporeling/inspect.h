@@ -63,9 +63,10 @@ struct SupportedOperator {
   std::string format;  ///< With its domain and versions.
   std::string name;
   std::string attributes;  ///< Separated by spaces.
+  std::string remark;      ///< Empty unless it is refused: "for training", or "never run upstream".
 };
 
-/// Every operator that a model may have, by format and then by name.
+/// Every operator that a model may have, and the rest of the .ms schemas', by format and then by name.
 MS_API std::vector<SupportedOperator> SupportedOperators();
 
 /// Has the next `Build` of a TFLite model take this signature, whose names and order the inputs and outputs then have.

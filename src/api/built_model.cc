@@ -7,7 +7,6 @@
 #include "api/data_types.h"
 #include "api/failure.h"
 #include "api/tensor_impl.h"
-#include "formats/read_model.h"
 #include "runtime/program.h"
 
 namespace sporeling::api {
@@ -36,9 +35,10 @@ std::vector<MSTensor> make_tensors(const Graph& graph, std::span<const Port> por
   std::vector<MSTensor> tensors;
   tensors.reserve(ports.size());
   for (size_t index = 0; index < ports.size(); ++index) {
-    const auto tensor = TensorImpl::of_model(ports[index].name, types[index], graph.has_channels_last);
-    if (!graph.notes.empty())
-      tensor->quant_params = quant_params_of(graph.notes[first_note + index], types[index].dtype);
+    const PortNote note = graph.notes.empty() ? PortNote() : graph.notes[first_note + index];
+    const auto tensor =
+        TensorImpl::of_model(ports[index].name, types[index], note.has_channels_last.value_or(graph.has_channels_last));
+    tensor->quant_params = quant_params_of(note, types[index].dtype);
     tensors.emplace_back(tensor).SetAllocator(settings.allocator());
   }
   return tensors;
@@ -71,9 +71,8 @@ TensorList TensorList::of(const std::vector<MSTensor>& tensors) {
   return {tensors.size(), [&tensors](size_t index) -> const MSTensor& { return tensors[index]; }};
 }
 
-BuiltModel::BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings,
-                       std::string_view signature)
-    : program_(std::make_shared<Program>(read_model(file, signature), settings.kernel_table())),
+BuiltModel::BuiltModel(Graph source, const Settings& settings)
+    : program_(std::make_shared<Program>(std::move(source), settings.kernel_table())),
       options_(settings.session_options()),
       session_(make_session(program_, options_)),
       inputs_(make_tensors(session_.graph(), session_.graph().inputs, 0, session_.input_types(), settings)),
@@ -118,6 +117,31 @@ void BuiltModel::resize(const TensorList& inputs, std::span<const std::vector<in
     output.data.drop();
     output.set_type(session_.output_types()[index]);
   }
+}
+
+void BuiltModel::update_weights(const std::vector<MSTensor>& weights) {
+  if (weights.empty()) refuse(mindspore::kLiteInputParamInvalid, "there are no weights to update");
+  std::map<std::string, const TensorImpl*> tensors;
+  NamedWeights elements;
+  for (const MSTensor& weight : weights) {
+    if (weight == nullptr || weight.impl()->bytes() == nullptr)
+      refuse(kLiteInputTensorError, "the new weight '", weight.Name(), "' has no data");
+    if (!tensors.emplace(weight.Name(), weight.impl().get()).second)
+      refuse(kLiteParamInvalid, "the weight '", weight.Name(), "' is given twice");
+    elements[weight.Name()] = {weight.impl()->bytes(), weight.DataSize()};
+  }
+  update_weights(elements, [&](const std::string& name, const TensorType& type) {
+    const TensorImpl& tensor = *tensors[name];
+    if (tensor.has_type(type) || is_flat_form_of(tensor, type)) return;
+    refuse(kLiteInputTensorError, "the weight '", name, "' must be ", type, ", but got ", tensor.spelled_type());
+  });
+}
+
+void BuiltModel::update_weights(const NamedWeights& weights, const WeightCheck& check) {
+  auto program =
+      std::make_shared<const Program>(with_weights(program_->source(), weights, check), program_->kernel_table());
+  session_.replace_program(program);
+  program_ = std::move(program);
 }
 
 void BuiltModel::bind_input(size_t index, const MSTensor& given) {

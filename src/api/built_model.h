@@ -10,8 +10,8 @@
 
 #include "api/bindings.h"
 #include "api/settings.h"
-#include "base/file_bytes.h"
 #include "include/api/types.h"
+#include "ir/lineage.h"
 #include "runtime/check.h"
 #include "runtime/session.h"
 
@@ -29,7 +29,8 @@ struct TensorList {
 /// A session, and the tensors through which callers reach it.
 class BuiltModel {
  public:
-  BuiltModel(const std::shared_ptr<const FileBytes>& file, const Settings& settings, std::string_view signature);
+  /// `source` is as it was read, and no other model has its constants.
+  BuiltModel(Graph source, const Settings& settings);
 
   const Program& program() const { return *program_; }
   const Session& session() const { return session_; }
@@ -38,6 +39,9 @@ class BuiltModel {
 
   /// A failure changes nothing.
   void resize(const TensorList& inputs, std::span<const std::vector<int64_t>> shapes);
+  /// A failure of either changes nothing.
+  void update_weights(const std::vector<mindspore::MSTensor>& weights);
+  void update_weights(const NamedWeights& weights, const WeightCheck& check);
   void predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
                const mindspore::MSKernelCallBack& after);
   std::vector<StepTime> profile();

@@ -114,7 +114,8 @@ mindspore::Status ChooseSignature(mindspore::Model& model, const std::string& ke
 
 std::vector<SupportedOperator> SupportedOperators() {
   std::vector<SupportedOperator> operators;
-  for (const auto& [format, name, attributes] : catalogue()) operators.push_back({format, name, attributes});
+  for (const auto& [format, name, attributes, remark] : catalogue())
+    operators.push_back({format, name, attributes, remark});
   return operators;
 }
 

@@ -5,6 +5,7 @@
 
 #include "api/failure.h"
 #include "api/model_access.h"
+#include "api/sources.h"
 
 namespace mindspore {
 namespace {
@@ -15,6 +16,7 @@ using sporeling::api::BuiltModel;
 using sporeling::api::ModelAccess;
 using sporeling::api::non_null;
 using sporeling::api::refuse;
+using sporeling::api::secret_of;
 using sporeling::api::status_of;
 using sporeling::api::TensorList;
 
@@ -31,6 +33,11 @@ MSTensor tensor_named(const std::string& name, const char* kind, std::span<const
   return tensors[found - ports.begin()];
 }
 
+std::string external_path(sporeling::Config config) {
+  const std::string& weights = config["weight"]["weight_path"];
+  return weights.empty() ? config["model_file"]["mindir_path"] : weights;
+}
+
 }  // namespace
 
 Model::Model() : impl_(std::make_shared<ModelImpl>()) {}
@@ -40,19 +47,75 @@ bool Model::CheckModelSupport(enum DeviceType device_type, ModelType /*model_typ
   return device_type == kCPU || device_type == kAllDevice;
 }
 
-Status Model::Build(const void* model_data, size_t data_size, ModelType /*model_type*/,
+Status Model::Build(const void* model_data, size_t data_size, ModelType model_type,
                     const std::shared_ptr<Context>& model_context) {
-  const auto open = [&] {
-    const std::byte& first = non_null(static_cast<const std::byte*>(model_data), "the model's buffer");
-    return std::make_shared<FileBytes>(std::span(&first, data_size));
+  return Build(model_data, data_size, model_type, model_context, Key(), kDecModeAesGcm, "");
+}
+
+Status Model::Build(const std::string& model_path, ModelType model_type,
+                    const std::shared_ptr<Context>& model_context) {
+  return Build(model_path, model_type, model_context, Key(), kDecModeAesGcm, "");
+}
+
+Status Model::Build(const void* model_data, size_t data_size, ModelType /*model_type*/,
+                    const std::shared_ptr<Context>& model_context, const Key& dec_key, const std::string& dec_mode,
+                    const std::string& crypto_lib_path) {
+  const auto read = [&](const ModelImpl& model) {
+    return read_model(sporeling::api::borrow_model(model_data, data_size, external_path(model.config)),
+                      {model.signature, secret_of(dec_key, dec_mode, crypto_lib_path)});
   };
-  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
+  return status_of([&] { ModelAccess(*this).build(read, model_context.get()); });
 }
 
 Status Model::Build(const std::string& model_path, ModelType /*model_type*/,
-                    const std::shared_ptr<Context>& model_context) {
-  const auto open = [&] { return std::make_shared<FileBytes>(model_path); };
-  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
+                    const std::shared_ptr<Context>& model_context, const Key& dec_key, const std::string& dec_mode,
+                    const std::string& crypto_lib_path) {
+  const auto read = [&](const ModelImpl& model) {
+    return read_model(std::make_shared<const FileBytes>(model_path),
+                      {model.signature, secret_of(dec_key, dec_mode, crypto_lib_path)});
+  };
+  return status_of([&] { ModelAccess(*this).build(read, model_context.get()); });
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): upstream's signature.
+Status Model::Build(GraphCell graph, const std::shared_ptr<Context>& model_context,
+                    const std::shared_ptr<TrainCfg>& /*train_cfg*/) {
+  const auto read = [&](const ModelImpl& model) {
+    if (!model.signature.empty())
+      refuse(kLiteParamInvalid, "a signature can only be chosen when a model is built from its file");
+    return with_weights(
+        non_null(non_null(graph.GetGraph().get(), "the cell's graph").graph_data_.get(), "the cell's graph").graph);
+  };
+  return status_of([&] { ModelAccess(*this).build(read, model_context.get()); });
+}
+
+Status Model::LoadConfig(const std::string& config_path) {
+  sporeling::Config config;
+  const Status read = sporeling::ReadConfig(config_path, &config);
+  return !read ? read : status_of([&] {
+    const ModelAccess access(*this);
+    if (impl_->built) refuse(kLiteError, "the configuration must be loaded before the model is built");
+    impl_->config = std::move(config);
+  });
+}
+
+Status Model::UpdateConfig(const std::string& section, const std::pair<std::string, std::string>& config) {
+  return status_of([&] {
+    const ModelAccess access(*this);
+    impl_->config[section][config.first] = config.second;
+  });
+}
+
+Status Model::UpdateWeights(const std::vector<MSTensor>& new_weights) {
+  return status_of([&] { ModelAccess(*this).to_run().update_weights(new_weights); });
+}
+
+Status Model::UpdateWeights(const std::vector<std::vector<MSTensor>>& new_weights) {
+  return status_of([&] {
+    std::vector<MSTensor> all;
+    for (const std::vector<MSTensor>& some : new_weights) all.insert(all.end(), some.begin(), some.end());
+    ModelAccess(*this).to_run().update_weights(all);
+  });
 }
 
 Status Model::Resize(const std::vector<MSTensor>& inputs, const std::vector<std::vector<int64_t>>& dims) {

@@ -33,11 +33,11 @@ void ModelAccess::choose_signature(const std::string& key) const {
   model_->signature = key;
 }
 
-void ModelAccess::build(const std::function<std::shared_ptr<const FileBytes>()>& open,
+void ModelAccess::build(const std::function<Graph(const mindspore::ModelImpl&)>& read,
                         mindspore::Context* context) const {
   require_unbuilt();
   const Settings settings(non_null(context, "the context"));
-  model_->built.emplace(open(), settings, model_->signature);
+  model_->built.emplace(read(*model_), settings);
   settings.write_back(*context);
 }
 

@@ -7,6 +7,7 @@
 #include "api/built_model.h"
 #include "api/locks.h"
 #include "include/api/model.h"
+#include "include/sporeling/text_files.h"
 
 /// What the copies of a `Model` share. Reach it through `ModelAccess`.
 class mindspore::ModelImpl {
@@ -15,6 +16,7 @@ class mindspore::ModelImpl {
 
   sporeling::api::ModelMutex mutex;
   std::string signature;
+  sporeling::Config config;
   std::optional<sporeling::api::BuiltModel> built;
 };
 
@@ -32,8 +34,8 @@ class ModelAccess {
 
   /// For the next `build`.
   void choose_signature(const std::string& key) const;
-  /// Calls `open` once the model and the context are found fit. A failure changes neither.
-  void build(const std::function<std::shared_ptr<const FileBytes>()>& open, mindspore::Context* context) const;
+  /// Calls `read` once the model and the context are found fit. A failure changes neither.
+  void build(const std::function<Graph(const mindspore::ModelImpl&)>& read, mindspore::Context* context) const;
 
  private:
   void require_outermost() const;

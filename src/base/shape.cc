@@ -53,6 +53,12 @@ int64_t element_count(const Shape& shape) {
   return shape.contains(0) ? 0 : count;
 }
 
+Dims inverse_of(const Dims& order) {
+  Dims inverse = order;
+  for (int axis = 0; axis < order.rank(); ++axis) inverse[order[axis]] = axis;
+  return inverse;
+}
+
 Dims dense_strides(const Shape& shape) {
   Dims strides = shape;
   int64_t stride = 1;

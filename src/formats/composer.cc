@@ -42,15 +42,19 @@ int64_t Composer::length(ValueId list) const {
   return declared_extent(list, 0);
 }
 
-std::vector<double> Composer::numbers(ValueId constant) const {
-  return load_all<double>(builder_[constant].value->tensor());
+Tensor Composer::elements(ValueId constant) const {
+  const Constant& value = *builder_[constant].value;
+  if (!builder_.has_final_sizes()) value.lineage().is_binding = true;
+  return value.tensor();
 }
+
+std::vector<double> Composer::numbers(ValueId constant) const { return load_all<double>(elements(constant)); }
 
 std::vector<int64_t> Composer::known(ValueId x) const {
   require(dtype(x) != DType::kString && builder_.type(x).form == Form::kTensor, "expected numbers, not ",
           builder_.type(x));
   if (!is_constant(x)) throw Undecided(x);
-  return load_all<int64_t>(builder_[x].value->tensor());
+  return load_all<int64_t>(elements(x));
 }
 
 int64_t Composer::known_integer(ValueId x) const { return known(as_scalar(x))[0]; }
@@ -88,7 +92,8 @@ ValueId Composer::select(ValueId condition, ValueId if_true, ValueId if_false) c
 ValueId Composer::prelu(ValueId x, ValueId slope) const {
   const ValueId zero = scalar_like(x, 0);
   // With finite slopes this is the same, and every part of it has a kernel.
-  if (is_constant(slope) && std::ranges::all_of(numbers(slope), [](double each) { return std::isfinite(each); })) {
+  if (is_constant(slope) && std::ranges::all_of(load_all<double>(builder_[slope].value->tensor()),
+                                                [](double each) { return std::isfinite(each); })) {
     const ValueId positive = max(x, zero);
     return add(mul(min(x, zero), slope), positive);
   }

@@ -25,7 +25,8 @@ class Composer {
   int64_t declared_extent(ValueId x, int axis) const { return builder_[x].type.shape[axis]; }
   /// The entries of a value with one axis, such as a list of bounds. Only for counts that the ranks fix.
   int64_t length(ValueId list) const;
-  /// Every element of a constant.
+  /// Every element of a constant. What is read so shapes the graph, and cannot be replaced as a weight can.
+  Tensor elements(ValueId constant) const;
   std::vector<double> numbers(ValueId constant) const;
   /// The elements of a value that acts as an attribute. Throws `Undecided` unless it is a constant, as does the next.
   std::vector<int64_t> known(ValueId x) const;

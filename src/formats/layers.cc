@@ -1,7 +1,11 @@
 #include "formats/layers.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/small_floats.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/ordering.h"
 #include "ir/ops/overlap.h"
@@ -29,6 +33,26 @@ ValueId inverted(const Composer& c, ValueId order) {
   return c.emit(ScatterElements{}, {order, order, c.iota(c.extent(order, 0))});
 }
 
+/// What `Overlap` takes, of a transposed convolution. `find_transposed_convolution` relies on these steps.
+ValueId taps_of(const Composer& c, ValueId x, ValueId weights, int64_t groups) {
+  const int rank = c.rank(x);
+  require(groups > 0, "the number of groups must be positive, not ", groups);
+  require(c.rank(weights) == rank, "the weights and the input differ in rank");
+  const ValueId group_count = c.integers({groups});
+  const ValueId inputs = c.div(c.extent(weights, 0), group_count);
+  const ValueId outputs = c.extent(weights, 1);
+  const ValueId taps = c.size(weights, 2, rank);
+
+  // A pointwise convolution makes every tap's part at once, with the channels innermost.
+  const ValueId by_tap = c.transpose(c.reshape(weights, c.join({group_count, inputs, outputs, taps})), {0, 3, 2, 1});
+  const ValueId filters = c.unsqueeze(c.flatten(by_tap, 3), axis_range(2, rank));
+  const ValueId parts = c.emit(Conv{{std::vector<WindowAxis>(rank - 2)}, groups}, {x, filters});
+  const ValueId batch = c.extent(x, 0);
+  const ValueId pixels = c.extents(x, axis_range(2, rank));
+  const ValueId grouped = c.move_axis(c.reshape(parts, c.join({batch, group_count, taps, outputs, pixels})), 1, 2);
+  return c.reshape(grouped, c.join({batch, taps, c.mul(outputs, group_count), pixels}));
+}
+
 }  // namespace
 
 ValueId reach_of_taps(const Composer& composer, ValueId x, const Window& window) {
@@ -45,24 +69,24 @@ ValueId reach_of_taps(const Composer& composer, ValueId x, const Window& window)
 
 ValueId transposed_convolution(const Composer& composer, ValueId x, ValueId weights, const Window& window,
                                int64_t groups, ValueId extents, ValueId crops) {
-  const Composer& c = composer;
-  const int rank = c.rank(x);
-  require(groups > 0, "the number of groups must be positive, not ", groups);
-  require(c.rank(weights) == rank, "the weights and the input differ in rank");
-  const ValueId group_count = c.integers({groups});
-  const ValueId inputs = c.div(c.extent(weights, 0), group_count);
-  const ValueId outputs = c.extent(weights, 1);
-  const ValueId taps = c.size(weights, 2, rank);
+  return composer.emit(Overlap{window}, {taps_of(composer, x, weights, groups), extents, crops});
+}
 
-  // A pointwise convolution makes every tap's part at once, with the channels innermost.
-  const ValueId by_tap = c.transpose(c.reshape(weights, c.join({group_count, inputs, outputs, taps})), {0, 3, 2, 1});
-  const ValueId filters = c.unsqueeze(c.flatten(by_tap, 3), axis_range(2, rank));
-  const ValueId parts = c.emit(Conv{{std::vector<WindowAxis>(rank - 2)}, groups}, {x, filters});
-  const ValueId batch = c.extent(x, 0);
-  const ValueId pixels = c.extents(x, axis_range(2, rank));
-  const ValueId grouped = c.move_axis(c.reshape(parts, c.join({batch, group_count, taps, outputs, pixels})), 1, 2);
-  const ValueId columns = c.reshape(grouped, c.join({batch, taps, c.mul(outputs, group_count), pixels}));
-  return c.emit(Overlap{window}, {columns, extents, crops});
+ValueId transposed_convolution(const Composer& composer, ValueId x, ValueId weights, const Window& window,
+                               int64_t groups, const Dims& extra) {
+  const Composer& c = composer;
+  const ValueId reach = reach_of_taps(c, x, window);
+  Dims begins;
+  Dims ends;
+  for (int i = 0; i < extra.rank(); ++i) {
+    const WindowAxis& axis = window.axes[i];
+    const bool is_same = window.padding != Window::Padding::kExplicit;
+    const int64_t excess = (is_same ? axis.span() - axis.stride : axis.pad_begin + axis.pad_end) - extra[i];
+    begins.push_back(is_same ? std::max<int64_t>(excess, 0) / 2 : axis.pad_begin);
+    ends.push_back(excess - begins.back());
+  }
+  const ValueId extents = c.sub(reach, c.add(c.integers(begins), c.integers(ends)));
+  return c.emit(Overlap{window, ends}, {taps_of(c, x, weights, groups), extents, c.integers(begins)});
 }
 
 Ranking top_elements(const Composer& composer, ValueId x, int axis, ValueId count, bool largest) {
@@ -121,6 +145,59 @@ ValueId depth_to_space(const Composer& composer, ValueId x, int64_t block, Block
 ValueId space_to_depth(const Composer& composer, ValueId x, int64_t block) {
   return move_blocks(composer, x, block, {1, 1, block, block}, {0, 1, 2, 4, 3, 4}, {0, 3, 5, 1, 2, 4},
                      {1, checked_mul(block, block), 1, 1});
+}
+
+ValueId normalize_locally(const Composer& composer, ValueId x, int64_t radius, const Options& options) {
+  const Composer& c = composer;
+  const Window window{{{}, {.size = 2 * radius + 1, .pad_begin = radius, .pad_end = radius}}};
+  const ValueId mean = c.emit(Pool{Pool::Kind::kMeanWithPadding, window}, {c.mul(x, x)});
+  const ValueId sum = c.scaled(mean, options.real("alpha") * static_cast<double>(2 * radius + 1));
+  return c.mul(
+      x, c.binary(BinaryKind::kPow, c.shifted(sum, options.real("bias")), c.scalar_like(x, -options.real("beta"))));
+}
+
+ValueId gather_in_batches(const Composer& composer, ValueId x, ValueId indices, int axis, int64_t shared) {
+  const Composer& c = composer;
+  if (shared < 0) shared += c.rank(indices);
+  if (shared == 0) return c.gather(x, indices, axis);
+  require(shared > 0 && shared <= axis && shared <= c.rank(indices), "its batch_dims is ", shared);
+  const auto first = static_cast<int>(shared);
+  ValueId y = c.emit(GatherParts{first}, {c.move_axis(x, axis, first), c.unsqueeze(indices, {c.rank(indices)})});
+  for (int i = 0; i < axis - first; ++i) y = c.move_axis(y, c.rank(indices) + i, first + i);
+  return y;
+}
+
+ValueId reduce_segments(const Composer& composer, ReduceKind kind, ValueId x, ValueId ids, ValueId count) {
+  const Composer& c = composer;
+  const double largest = largest_finite(is_float(c.dtype(x)) ? c.dtype(x) : DType::kF64);
+  const double start = kind == ReduceKind::kMax       ? -largest
+                       : kind == ReduceKind::kMin     ? largest
+                       : kind == ReduceKind::kProduct ? 1
+                                                      : 0;
+  // One more segment takes what is to be dropped.
+  const ValueId shape = c.join({c.shifted(count, 1), c.extents(x, axis_range(c.rank(ids), c.rank(x)))});
+  const ValueId places = c.unsqueeze(c.max(ids, c.integer(-1)), {c.rank(ids)});
+  return c.slice(c.emit(Scatter{kind}, {c.filled(shape, c.dtype(x), start), places, x}), 0, 0, -1);
+}
+
+ValueId sparse_to_dense(const Composer& composer, ValueId indices, ValueId shape, ValueId values, ValueId fill) {
+  const Composer& c = composer;
+  if (c.rank(indices) != 2) indices = c.unsqueeze(c.flat(indices), {1});
+  return c.emit(Scatter{}, {c.broadcast(c.as_scalar(fill), shape), indices, c.broadcast(values, c.extent(indices, 0))});
+}
+
+ValueId round_half_away(const Composer& c, ValueId x) {
+  // The float just below a half, so that the sum does not round up by itself.
+  const double half = c.dtype(x) == DType::kF64 ? std::nextafter(0.5, 0.0) : std::nextafter(0.5F, 0.0F);
+  const ValueId magnitude = c.unary(UnaryKind::kFloor, c.shifted(c.unary(UnaryKind::kAbs, x), half));
+  return c.mul(magnitude, c.unary(UnaryKind::kSign, x));
+}
+
+UnaryFunction range_of(DType dtype) {
+  require(is_integer(dtype), "cannot quantize to ", dtype);
+  const float count = std::ldexp(1.0F, bits_of(dtype));
+  const float low = is_signed_integer(dtype) ? -count / 2 : 0;
+  return {UnaryKind::kClamp, low, low + count - 1};
 }
 
 /// One axis at a time, which needs only one more axis than x has.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "formats/composer.h"
 #include "ir/elements.h"
 #include "ir/ops/lists.h"
 #include "ir/undecided.h"
@@ -63,7 +64,7 @@ std::vector<ValueId> compose_branch(Builder& builder, ValueId condition, const B
                                     const BranchRecipe& if_false) {
   if (const Node& node = builder[condition]; node.is_constant() && element_count(node.type.shape) == 1) {
     Nest nest(builder, true);
-    return (load<int64_t>(node.value->tensor(), 0) != 0 ? if_true : if_false)(nest);
+    return (load<int64_t>(Composer(builder).elements(condition), 0) != 0 ? if_true : if_false)(nest);
   }
   If choice;
   std::vector<ValueId> operands = {condition};

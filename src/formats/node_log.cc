@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "formats/nesting.h"
+#include "ir/lineage.h"
 
 namespace sporeling {
 namespace {
@@ -51,9 +52,13 @@ void spend_folded_constants(Graph& graph) {
 NodeLog::NodeLog(size_t file_size)
     : origins_(std::make_shared<std::vector<Origin>>()), most_nodes_((size_t{1} << 18) + file_size / 8) {}
 
-OriginId NodeLog::add(std::string name, std::string type) {
-  is_past_limit_ = origins_->size() >= most_nodes_;
+void NodeLog::count_node() {
+  is_past_limit_ = nodes_++ >= most_nodes_;
   require_support(!is_past_limit_, "the model's functions and subgraphs expand to more than ", most_nodes_, " nodes");
+}
+
+OriginId NodeLog::add(std::string name, std::string type) {
+  count_node();
   origins_->push_back({std::move(name), std::move(type)});
   return static_cast<OriginId>(origins_->size() - 1);
 }
@@ -78,7 +83,9 @@ Graph NodeLog::finish(Builder&& builder) const {
   require_support(refusals_.empty(), "the model needs what is not supported:", refusals_);
   Graph graph = std::move(builder).finish();
   drop_idle_variables(graph);
+  name_weights(graph);
   spend_folded_constants(graph);
+  release_sources(graph);
   return graph;
 }
 

@@ -21,6 +21,9 @@ class NodeLog {
   /// Fails once functions and bodies, which may be read many times over, have made too many.
   OriginId add(std::string name, std::string type);
 
+  /// Counts a node that is read once more, against the same limit.
+  void count_node();
+
   /// Runs `step`, and puts `subject` before the message of its error. A refusal is kept for later, and gives false.
   template <typename Step, typename... Parts>
   bool attempt(const Step& step, const Parts&... subject) {
@@ -53,6 +56,7 @@ class NodeLog {
 
   std::shared_ptr<std::vector<Origin>> origins_;
   size_t most_nodes_;
+  size_t nodes_ = 0;
   int depth_ = 0;
   bool is_past_limit_ = false;
   std::unordered_set<std::string> refused_;

@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "formats/mindir/read_mindir.h"
+#include "formats/ms/read_ms.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/tflite/read_tflite.h"
 
@@ -12,23 +14,20 @@ namespace {
 
 /// A kind of file that people take for a model that we can read.
 struct Signature {
-  size_t offset;
   std::string_view bytes;
   std::string_view description;
 };
 
-constexpr std::array<Signature, 6> kSignatures{{
-    {0, "version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the model that it stands for"},
-    {4, "MSL", "a MindSpore Lite .ms model, and only ONNX and TFLite models can be read"},
-    {9, "MindSpore", "a MindIR model, and only ONNX and TFLite models can be read"},
-    {0, "PK\x03\x04", "a zip archive, as PyTorch and Keras checkpoints are; unpack it, or export the model to ONNX"},
-    {0, "\x1f\x8b", "a gzip archive; unpack it first"},
-    {0, "\x89HDF", "an HDF5 file, as Keras checkpoints are; export the model to ONNX"},
+constexpr std::array<Signature, 4> kSignatures{{
+    {"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the model that it stands for"},
+    {"PK\x03\x04", "a zip archive, as PyTorch and Keras checkpoints are; unpack it, or export the model to ONNX"},
+    {"\x1f\x8b", "a gzip archive; unpack it first"},
+    {"\x89HDF", "an HDF5 file, as Keras checkpoints are; export the model to ONNX"},
 }};
 
 void refuse_known_signature(std::string_view content) {
-  for (const auto& [offset, bytes, description] : kSignatures) {
-    require(content.size() < offset || !content.substr(offset).starts_with(bytes), "the file looks like ", description);
+  for (const auto& [bytes, description] : kSignatures) {
+    require(!content.starts_with(bytes), "the file looks like ", description);
   }
 }
 
@@ -37,12 +36,17 @@ bool is_onnx_text(std::string_view content) { return content[0] == '\x08' && con
 
 }  // namespace
 
-Graph read_model(const std::shared_ptr<const FileBytes>& file, std::string_view signature) {
-  const std::string_view content(reinterpret_cast<const char*>(file->bytes().data()), file->bytes().size());
+Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& options) {
+  if (!options.secret.key.empty()) file = decrypt(*file, options.secret);
+  const std::string_view content = file->content();
   require(!content.empty(), "the file is empty");
-  if (content.size() >= 8 && content.substr(4, 4) == "TFL3" && !is_onnx_text(content))
-    return tflite::read_tflite(file, signature);
-  if (!signature.empty()) fail(Fault::kInvalidArgument, "only a TFLite model has signatures");
+  require(!is_encrypted(content), "the file is encrypted, and needs its key");
+  if (content.size() >= 8 && content.substr(4, 4) == "TFL3" && !is_onnx_text(content)) {
+    return tflite::read_tflite(file, options.signature);
+  }
+  if (!options.signature.empty()) fail(Fault::kInvalidArgument, "only a TFLite model has signatures");
+  if (ms::is_ms(content)) return ms::read_ms(file);
+  if (mindir::is_mindir(content)) return mindir::read_mindir(file, options.secret);
   try {
     return onnx::read_onnx(content, file);
   } catch (const Error& error) {

@@ -1,16 +1,21 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
+#include <string>
 
 #include "base/file_bytes.h"
+#include "formats/encryption.h"
 #include "ir/graph.h"
 
 namespace sporeling {
 
+struct ReadOptions {
+  std::string signature;  ///< Chooses one of a TFLite model's.
+  Secret secret;
+};
+
 /// Reads a model of any format that we know, which its content tells. The graph's constants may be on loan from `file`.
 /// Fails with `kUnsupported`, naming every node at fault, or with `kInvalidModel`.
-/// `signature` chooses one of a TFLite model's.
-Graph read_model(const std::shared_ptr<const FileBytes>& file, std::string_view signature = {});
+Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& options = {});
 
 }  // namespace sporeling

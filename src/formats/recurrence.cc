@@ -14,7 +14,8 @@ using Cell = RecurrentLayer::Cell;
 bool suits_primitive(const RecurrentLayer& layer) {
   return layer.cell != Cell::kPlain && std::count(layer.activations.begin(), layer.activations.end(), nullptr) == 3 &&
          layer.gate_limit <= 0 && layer.lengths == kNoValue && !layer.resets_first && !layer.couples_gates &&
-         layer.peepholes == kNoValue && layer.norm_scales == kNoValue && !layer.projection;
+         layer.peepholes == kNoValue && layer.norm_scales == kNoValue && !layer.projection &&
+         layer.hidden_retention == 0 && layer.cell_retention == 0;
 }
 
 /// One step, inside the loop.
@@ -70,7 +71,9 @@ class Step : Composer {
   ValueId given_;
 };
 
-RecurrentResults as_loop(const Composer& outer, const RecurrentLayer& layer) {
+}  // namespace
+
+RecurrentResults compose_recurrence_as_loop(const Composer& outer, const RecurrentLayer& layer) {
   std::vector<ValueId> states = {layer.hidden};
   if (layer.cell == Cell::kLstm) states.push_back(layer.other);
   const ValueId steps = outer.as_scalar(outer.extent(layer.gates, 0));
@@ -85,6 +88,10 @@ RecurrentResults as_loop(const Composer& outer, const RecurrentLayer& layer) {
       case Cell::kLstm: outputs[1] = step.lstm(inputs[2], outputs[2]); break;
     }
     outputs.push_back(outputs[1]);
+    for (size_t i = 1; i <= states.size(); ++i) {
+      const float kept = i == 1 ? layer.hidden_retention : layer.cell_retention;
+      if (kept != 0) outputs[i] = c.add(c.scaled(inputs[1 + i], kept), c.scaled(outputs[i], 1 - kept));
+    }
     if (layer.lengths == kNoValue) return outputs;
     const ValueId is_live = c.unsqueeze(c.less(index, c.cast(nest.import(layer.lengths), DType::kI64)), {1});
     for (size_t i = 1; i < outputs.size(); ++i) {
@@ -99,10 +106,8 @@ RecurrentResults as_loop(const Composer& outer, const RecurrentLayer& layer) {
   return {layer.is_reversed ? outer.reversed(sequence, 0) : sequence, results[0], results[states.size() - 1]};
 }
 
-}  // namespace
-
 RecurrentResults compose_recurrence(const Composer& composer, const RecurrentLayer& layer) {
-  if (!suits_primitive(layer)) return as_loop(composer, layer);
+  if (!suits_primitive(layer)) return compose_recurrence_as_loop(composer, layer);
   const auto in_order = [&](ValueId x) { return layer.is_reversed ? composer.reversed(x, 0) : x; };
   const Recur recur{layer.cell == Cell::kLstm ? Recur::Cell::kLstm : Recur::Cell::kGru, layer.cell_limit};
   const ValueId states = composer.emit(recur, {in_order(layer.gates), layer.weights, layer.hidden, layer.other});

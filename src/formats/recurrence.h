@@ -32,6 +32,8 @@ struct RecurrentLayer {
   ValueId peepholes = kNoValue;           ///< [3, size]
   ValueId norm_scales = kNoValue;         ///< [4, size], as are the shifts: each gate is normalised.
   ValueId norm_shifts = kNoValue;
+  float hidden_retention = 0;  ///< Zoneout: this share of an LSTM's state stays as it was, but not of its output.
+  float cell_retention = 0;
   std::function<ValueId(Nest&, ValueId)> projection;  ///< Makes an LSTM's hidden state from its output.
 };
 
@@ -42,5 +44,6 @@ struct RecurrentResults {
 };
 
 RecurrentResults compose_recurrence(const Composer& composer, const RecurrentLayer& layer);
+RecurrentResults compose_recurrence_as_loop(const Composer& outer, const RecurrentLayer& layer);
 
 }  // namespace sporeling

@@ -5,7 +5,9 @@
 
 #include "base/error.h"
 #include "ir/elements.h"
+#include "ir/lineage.h"
 #include "ir/ops/lists.h"
+#include "ir/ops/movement.h"
 #include "ir/ops/probe.h"
 #include "ir/ops/shapes.h"
 #include "ir/undecided.h"
@@ -102,6 +104,7 @@ ValueId Builder::add(Op op, std::vector<ValueId> operands) {
     folded_bytes_ += byte_size(node.type);
   }
   if (node.stage == Stage::kConstant) {
+    if (node.value && sizes_ == Sizes::kDeclared) record_fold(graph_, node);
     if (node.value) return push({.type = node.type, .stage = Stage::kConstant, .value = std::move(node.value)});
     node.stage = Stage::kShape;
   }
@@ -147,7 +150,13 @@ Tensor Builder::evaluate(const Node& node) const {
   std::vector<Tensor> operands;
   for (ValueId operand : node.operands) {
     const Node& source = graph_[operand];
-    operands.push_back(reads_elements ? source.value->tensor() : Tensor::borrow(source.type, nullptr));
+    if (node.op.as<Transpose>() != nullptr) {
+      // A weight that is only laid out anew stays on loan, and is never held twice.
+      source.value->read(
+          [&](const std::byte* elements) { operands.push_back(Tensor::copy_of(source.type, elements)); });
+    } else {
+      operands.push_back(reads_elements ? source.value->tensor() : Tensor::borrow(source.type, nullptr));
+    }
   }
   Tensor result(node.type);
   node.op.evaluate(operands, result);

@@ -44,6 +44,11 @@ void Constant::end_loan() const {
   lender_.reset();
 }
 
+void Constant::spend() {
+  replace(nullptr);
+  is_spent_ = true;
+}
+
 void Constant::replace(std::function<Tensor()> restore) {
   restore_ = std::move(restore);
   tensor_ = Tensor();

@@ -3,11 +3,25 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "base/file_bytes.h"
 #include "base/tensor.h"
 
 namespace sporeling {
+
+class Constant;
+
+/// Where a constant came from, which lets a weight be replaced after it has been folded into others.
+struct Lineage {
+  std::string name;  ///< Of a weight, in its file.
+  std::vector<std::shared_ptr<Constant>> sources;
+  std::function<Tensor(std::span<const Tensor>)> compute;
+  std::function<Tensor(const Tensor&)> undo;  ///< If set, gives back the one source.
+  int depth = 0;
+  bool is_binding = false;  ///< The graph was composed for these elements, and holds for no others.
+};
 
 /// A tensor whose elements never change, shared by every graph derived from one model.
 ///
@@ -30,6 +44,13 @@ class Constant {
   /// Copies the elements if they are on loan.
   void end_loan() const;
 
+  Lineage& lineage() const { return lineage_ ? *lineage_ : *(lineage_ = std::make_shared<Lineage>()); }
+  /// Null if nothing is known.
+  const Lineage* known_lineage() const { return lineage_.get(); }
+
+  /// Drops the elements for good.
+  void spend();
+  bool is_spent() const { return is_spent_; }
   /// Drops the elements, which `restore` can make again.
   void replace(std::function<Tensor()> restore);
 
@@ -39,6 +60,8 @@ class Constant {
   mutable std::shared_ptr<const FileBytes> lender_;
   std::span<const std::byte> loan_;
   std::function<Tensor()> restore_;
+  mutable std::shared_ptr<Lineage> lineage_;
+  bool is_spent_ = false;
 };
 
 }  // namespace sporeling

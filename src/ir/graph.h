@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,7 +53,8 @@ struct PortNote {
   /// An element stands for `scale * (element - zero point)`. There is one for all, one for each channel, or none.
   std::vector<float> scales;
   std::vector<int64_t> zero_points;
-  Shape usual_shape;  ///< What an input has until it is resized.
+  std::optional<bool> has_channels_last;  ///< If it differs from the format's convention.
+  Shape usual_shape;                      ///< What an input has until it is resized.
 };
 
 /// A value that a model keeps from one run to the next.

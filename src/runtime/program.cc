@@ -57,11 +57,7 @@ Program::Program(Graph source, const kernels::Kernels& kernels)
       weights_(*optimized_.graph, kernels),
       first_phases_(kFirstPhasesKept),
       later_phases_(kLaterPhasesKept) {
-  for_each_graph(source_, [](const Graph& graph) {
-    for (const Node& node : graph.nodes) {
-      if (node.value) node.value->end_loan();
-    }
-  });
+  end_loans(source_);
 }
 
 std::shared_ptr<const Phase> Program::first_phase(Values inputs, Purpose purpose) const {

@@ -79,6 +79,16 @@ void Session::resize(std::span<const Shape> shapes) {
   }
 }
 
+void Session::replace_program(std::shared_ptr<const Program> program) {
+  std::swap(program_, program);
+  try {
+    if (is_sized()) adopt(input_types_);
+  } catch (...) {
+    std::swap(program_, program);
+    throw;
+  }
+}
+
 void Session::adopt(std::vector<TensorType> input_types) {
   std::shared_ptr<const Phase> phase = program_->first_phase(arguments(input_types, {}), Purpose::kSpeed);
   for (size_t i = 0; i < variables_.size() && !phase->open; ++i) {

@@ -38,6 +38,9 @@ class Session {
   /// can follow. Fails with `kInvalidInput` if not, and any failure leaves the session as it was.
   void resize(std::span<const Shape> shapes);
 
+  /// Goes on with the same graph under other weights, and keeps its sizes and variables. A failure changes nothing.
+  void replace_program(std::shared_ptr<const Program> program);
+
   /// Each pointer is to a dense tensor of the matching type, aligned for its elements. No output may overlap an input.
   /// The variables change only if the run succeeds.
   void run(std::span<const void* const> inputs, std::span<void* const> outputs);

@@ -21,7 +21,7 @@ namespace node {
 constexpr int kInput = 1, kOutput = 2, kName = 3, kType = 4;
 }
 namespace tensor {
-constexpr int kDims = 1, kDataType = 2, kName = 8, kRawData = 9;
+constexpr int kDims = 1, kDataType = 2, kName = 8, kRawData = 9, kExternal = 13, kLocation = 14, kKey = 1, kValue = 2;
 }
 namespace value {
 constexpr int kName = 1, kType = 2, kTensorType = 1, kElementType = 1, kShape = 2, kDim = 1, kExtent = 1, kSymbol = 2;
@@ -65,6 +65,19 @@ OnnxWriter& OnnxWriter::weight(const std::string& name, const Extents& shape, co
   writer.add_int32(tensor::kDataType, kFloat);
   writer.add_string(tensor::kName, name);
   writer.add_bytes(tensor::kRawData, reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+  return *this;
+}
+
+OnnxWriter& OnnxWriter::external_weight(const std::string& name, const Extents& shape, const std::string& location) {
+  pbf_writer root(graph_);
+  pbf_writer writer(root, graph::kInitializer);
+  for (const int64_t extent : shape) writer.add_int64(tensor::kDims, extent);
+  writer.add_int32(tensor::kDataType, kFloat);
+  writer.add_string(tensor::kName, name);
+  writer.add_int32(tensor::kLocation, 1);
+  pbf_writer entry(writer, tensor::kExternal);
+  entry.add_string(tensor::kKey, "location");
+  entry.add_string(tensor::kValue, location);
   return *this;
 }
 

@@ -17,6 +17,8 @@ class OnnxWriter {
   OnnxWriter& input(const std::string& name, const Extents& shape);
   OnnxWriter& output(const std::string& name, const Extents& shape);
   OnnxWriter& weight(const std::string& name, const Extents& shape, const Floats& values);
+  /// Its elements are the whole of another file.
+  OnnxWriter& external_weight(const std::string& name, const Extents& shape, const std::string& location);
   OnnxWriter& node(const std::string& name, const std::string& type, const std::vector<std::string>& inputs,
                    const std::string& output);
 

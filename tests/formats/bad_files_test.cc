@@ -6,6 +6,7 @@
 #include <random>
 
 #include "formats/onnx_writer.h"
+#include "formats/write_model.h"
 
 namespace sporeling::onnx_writer {
 namespace {
@@ -35,14 +36,14 @@ TEST(BadFiles, EmptyFile) { EXPECT_EQ(invalid(""), "the file is empty"); }
 
 TEST(BadFiles, ForeignFilesAreNamed) {
   EXPECT_THAT(invalid("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n"), HasSubstr("Git LFS"));
-  EXPECT_THAT(invalid("\x1c\0\0\0TFL3\0\0\0\0"s), HasSubstr("TFLite"));
-  EXPECT_THAT(invalid("\x20\0\0\0MSL2\0\0\0\0"s), HasSubstr(".ms model"));
+  EXPECT_THAT(invalid("\x1c\0\0\0TFL3\0\0\0\0"s), HasSubstr("cut off"));
+  EXPECT_THAT(invalid("\x20\0\0\0MSL2\0\0\0\0"s), HasSubstr("cut off"));
   EXPECT_THAT(invalid(bytes_field(1, "0.1.1") + bytes_field(2, "MindSpore")), HasSubstr("MindIR"));
   EXPECT_THAT(invalid("PK\x03\x04\0\0\x08\x08"s), HasSubstr("zip"));
   EXPECT_THAT(invalid("\x1f\x8b\x08\0"s), HasSubstr("gzip"));
   EXPECT_THAT(invalid("\x89HDF\r\n\x1a\n"), HasSubstr("HDF5"));
-  EXPECT_THAT(invalid("<!DOCTYPE html><html></html>"), HasSubstr("not an ONNX model"));
-  EXPECT_THAT(invalid(std::string(100, '\0')), HasSubstr("not an ONNX model"));
+  EXPECT_THAT(invalid("<!DOCTYPE html><html></html>"), HasSubstr("not a model"));
+  EXPECT_THAT(invalid(std::string(100, '\0')), HasSubstr("not a model"));
 }
 
 TEST(BadFiles, AProducerMayBeNamedLikeASignature) {
@@ -59,8 +60,8 @@ TEST(BadFiles, EveryTruncationIsInvalid) {
   }
 }
 
-TEST(BadFiles, MutationsGiveAnErrorOrASoundGraph) {
-  const std::string file = small_model();
+void expect_errors_or_sound_graphs(const std::string& file) {
+  ASSERT_NO_THROW(read(file));
   std::mt19937 random(1);
   int graphs = 0;
   int errors = 0;
@@ -85,6 +86,36 @@ TEST(BadFiles, MutationsGiveAnErrorOrASoundGraph) {
   }
   EXPECT_GT(graphs, 0);
   EXPECT_GT(errors, 0);
+}
+
+TEST(BadFiles, MutationsOfOnnx) { expect_errors_or_sound_graphs(small_model()); }
+
+TEST(BadFiles, MutationsOfMs) { expect_errors_or_sound_graphs(write_model(read(small_model()), {}).bytes); }
+
+TEST(BadFiles, MutationsOfMindir) {
+  const auto type = [](const Integers& shape) { return integers_field(1, shape, false) + integer_field(2, kFloat); };
+  const auto call = [](std::string_view op, const Names& inputs, std::string_view result,
+                       const std::string& more = "") {
+    std::string fields = bytes_field(2, result) + bytes_field(4, op) + more;
+    for (const std::string& name : inputs) fields += bytes_field(1, name);
+    return bytes_field(1, fields);
+  };
+  const auto tuple = [](std::string_view name, const Integers& values) {
+    return bytes_field(
+        5, bytes_field(1, name) + integers_field(10, values, false) + bytes_field(15, "scalar:Tuple[value1,]"));
+  };
+  const auto port = [&](uint32_t field, std::string_view name) {
+    return bytes_field(field, bytes_field(1, name) + bytes_field(2, type({1, 1, 2, 2})));
+  };
+  const std::string main = bytes_field(2, "m") + port(5, "x") +
+                           bytes_field(3, type({1, 1, 1, 1}) + bytes_field(7, "w") + bytes_field(9, "1234")) +
+                           call("Conv2D", {"x", "w"}, "c", tuple("stride", {1, 1})) + call("REF::f", {"c"}, "d") +
+                           call("MakeTuple", {"c", "d"}, "t") + call("Concat", {"t"}, "y", tuple("axis", {1})) +
+                           port(6, "y");
+  const std::string function = bytes_field(2, "f") + port(5, "a") +
+                               call("Constant", {}, "p", tuple("value", {0, 1, 3, 2})) +
+                               call("Transpose", {"a", "p"}, "b") + port(6, "b");
+  expect_errors_or_sound_graphs(bytes_field(1, "0.1.1") + bytes_field(7, main) + bytes_field(8, function));
 }
 
 TEST(BadFiles, SizesAreCheckedBeforeMemoryIsTaken) {

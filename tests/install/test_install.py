@@ -126,7 +126,7 @@ def test_exactly_the_public_api_is_exported(exported):
     functions = declared(r"^MS_API [^(]*?(\w+|operator<<)\(")
     owners = set()
     for symbol in exported:
-        name = re.sub(r"^(typeinfo|typeinfo name|vtable) for |\[abi:\w+\]|\(.*", "", symbol)
+        name = re.sub(r"<.*?>|^(typeinfo|typeinfo name|vtable) for |\[abi:\w+\]|\(.*", "", symbol)
         # At most a class and its member follow the namespace, so no member of a private nested class passes.
         match = re.fullmatch(r"(?:(?:mindspore|sporeling)::)?([^:]+)(?:::(?!Impl$|Data$)[^:]+|::Data)?", name)
         assert match, symbol
@@ -152,3 +152,15 @@ def test_library_has_no_static_initialisers(library):
 def test_library_stays_mapped_for_its_threads_after_dlclose(library):
     script = "import ctypes, _ctypes, sys; _ctypes.dlclose(ctypes.CDLL(sys.argv[1])._handle)"
     assert "libsporeling" in run(sys.executable, "-c", script + "; print(open('/proc/self/maps').read())", library)
+
+
+@pytest.mark.parametrize("library", ["libmindspore-lite.so", "libmindspore-lite.a"])
+def test_upstreams_layout_and_names(library, prefix, model, tmp_path):
+    package = prefix / "mindspore-lite"
+    folders = [package / "runtime/lib", package / "runtime/third_party/glog"]
+    flags = [f"-I{package}/runtime", *(f"-L{each}" for each in folders), f"-l:{library}", "-lmindspore_glog"]
+    run(*COMPILERS["cpp"], CHECKOUT / "examples/cpp/predict.cc", *flags, "-o", tmp_path / "predict")
+    converter = package / "tools/converter/converter/converter_lite"
+    run(converter, "--fmk=ONNX", f"--modelFile={model}", f"--outputFile={tmp_path}/dense")
+    check_example(tmp_path / "predict", tmp_path / "dense.ms", LD_LIBRARY_PATH=":".join(map(str, folders)))
+    assert "Success" in run(package / "tools/benchmark/benchmark", f"--modelFile={model}", "--inputShapes=1,3")

@@ -1,34 +1,44 @@
 """Published files from the corpus, whose cases each hold a model, its inputs and its expected outputs."""
 
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
 from onnx.reference import ReferenceEvaluator
 
-from support.compare import assert_close, assert_same_bits, onnx_runtime_outputs
+from support.commands import assert_refused
+from support.compare import TOLERANCE, assert_close, assert_same_bits, onnx_runtime_outputs
+from support.corpus import arrays, cases
 from support.machine import instruction_sets
+from support.ms_evaluator import evaluate
 from support.outside import require
 
-CORPUS = Path(os.environ.get("SPORELING_CORPUS", "/nonexistent"))
-# Without the corpus, one case stands for all, and says why it is skipped.
-CASES = sorted(case.name for kind in ("onnx", "tflite", "rule") for case in CORPUS.glob(f"{kind}-*")) or ["none"]
+
+def evaluated(request, case, model):
+    """For a case that comes with no expected outputs."""
+    inputs = arrays(case, "input")
+    if case.name == "ms-headpose":  # Upstream's approximations move it by 7e-4.
+        return evaluate(model, inputs)
+    lite = request.getfixturevalue("lite")
+    if model.suffix == ".mindir":
+        model = lite.convert(model, request.getfixturevalue("tmp_path") / "model.ms")
+        inputs = [x.astype(np.int32) if x.dtype == np.int64 else x for x in inputs]
+    return lite.run(model, inputs)
 
 
-def arrays(case, prefix):
-    return [np.load(case / f"{prefix}_{k}.npy") for k in range(len(list(case.glob(f"{prefix}_*.npy"))))]
+@pytest.mark.parametrize("name", cases(for_training=True))
+def test_a_training_graph_is_refused(sporeling, corpus_dir, name):
+    assert_refused(sporeling("info", require(corpus_dir / name / "model.ms")), "for training")
 
 
 @pytest.mark.parametrize("instruction_set", instruction_sets())
-@pytest.mark.parametrize("name", CASES)
-def test_case(run_model, corpus_dir, name, instruction_set):
+@pytest.mark.parametrize("name", cases())
+def test_case(request, run_model, corpus_dir, name, instruction_set):
     case = require(corpus_dir / name)
-    tolerance = json.loads((case / "case.json").read_text())["tolerance"]
+    tolerance = json.loads((case / "case.json").read_text()).get("tolerance", {"relative_l2": TOLERANCE})
     (model,) = case.glob("model.*")
     got = run_model(model, arrays(case, "input"), env={"SPORELING_MAX_ISA": instruction_set})
-    expected = arrays(case, "expected")
+    expected = arrays(case, "expected") or evaluated(request, case, model)
     if "relative_l2" in tolerance:
         assert_close(got, expected, tolerance["relative_l2"])
         return

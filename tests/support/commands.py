@@ -1,6 +1,7 @@
 """Checks on a finished `sporeling` command."""
 
 import json
+import re
 
 
 def output_of(result):
@@ -19,3 +20,9 @@ def assert_refused(result, *causes, status=1):
     assert result.stderr.startswith("sporeling: ")
     for cause in causes:
         assert str(cause) in result.stderr
+
+
+def listed_operators(sporeling, title):
+    """The status of each, in one section of `sporeling operators`."""
+    section = output_of(sporeling("operators")).split(f"## {title}\n")[1].split("##")[0]
+    return dict(re.findall(r"(?m)^\| (\w+) \|.*\| ([a-z ]+) \|$", section))

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "formats/onnx/wire.h"
+#include "formats/wire.h"
 
 namespace sporeling::onnx {
 namespace {

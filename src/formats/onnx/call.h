@@ -12,12 +12,12 @@
 
 namespace sporeling {
 class Nest;
-}
+class Storage;
+}  // namespace sporeling
 
 namespace sporeling::onnx {
 
 class Scope;
-class Storage;
 
 /// One node, as its operator's function sees it.
 class Call : public Composer {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "formats/nesting.h"
-#include "formats/onnx/storage.h"
+#include "formats/storage.h"
 #include "ir/undecided.h"
 
 namespace sporeling::onnx {

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "formats/node_log.h"
 #include "formats/onnx/tensors.h"
-#include "formats/onnx/wire.h"
+#include "formats/wire.h"
 
 namespace sporeling::onnx {
 namespace {

@@ -8,7 +8,7 @@
 #include "formats/nesting.h"
 #include "formats/node_log.h"
 #include "formats/onnx/model_file.h"
-#include "formats/onnx/storage.h"
+#include "formats/storage.h"
 
 namespace sporeling::onnx {
 
@@ -40,7 +40,7 @@ class Scope {
   Scope(Scope& parent, Nest& nest);
 
   void read_node(const FileNode& node);
-  std::vector<ValueId> compose(const FileNode& node, std::vector<ValueId> inputs);
+  std::vector<ValueId> compose(const FileNode& given, std::vector<ValueId> inputs);
   std::vector<ValueId> call_function(const FileFunction& function, const FileNode& node,
                                      std::span<const ValueId> inputs);
   ValueId value_of(std::string_view name);

@@ -11,7 +11,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
-#include "formats/onnx/wire.h"
+#include "formats/wire.h"
 #include "ir/elements.h"
 #include "ir/ops/gather.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/tensor.h"
-#include "formats/onnx/storage.h"
+#include "formats/storage.h"
 #include "ir/constant.h"
 
 namespace sporeling::onnx {

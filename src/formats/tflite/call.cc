@@ -10,7 +10,7 @@
 namespace sporeling::tflite {
 
 Call::Call(Builder& builder, Scope* scope, const FileNode& node, std::span<const ValueId> inputs)
-    : Composer(builder), scope_(scope), node_(node), outputs_(node.outputs.size(), kNoValue) {
+    : ImageComposer(builder), scope_(scope), node_(node), outputs_(node.outputs.size(), kNoValue) {
   auto next = inputs.begin();
   for (const std::optional<TensorInfo>& info : node.inputs) inputs_.push_back(info ? *next++ : kNoValue);
   for (size_t i = 0; i < inputs_.size(); ++i) {
@@ -112,27 +112,9 @@ ValueId Call::read_as_stored(Read read) {
 }
 
 ValueId Call::read_in_any_order(Read read) {
-  bool is_worth_it = false;
-  for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (rank(input(i)) > 4 || input_info(i).scales.size() > 1) return read(*this);
-    is_worth_it = is_worth_it || (rank(input(i)) == 4 && was_channels_first(input(i)));
-  }
-  if (!is_worth_it || output_info().scales.size() > 1) return read(*this);
-  for (ValueId& value : inputs_) value = channels_first(unsqueeze(value, Dims::iota(4 - rank(value))));
-  return channels_last(read(*this));
-}
-
-bool Call::was_channels_first(ValueId x) const {
-  const auto* transpose = builder()[x].op.as<Transpose>();
-  if (transpose == nullptr || rank(x) < 3) return false;
-  Dims order = Dims::iota(rank(x));
-  order.erase(1);
-  order.push_back(1);
-  return transpose->order == order;
-}
-
-ValueId Call::channels_first(ValueId x) const {
-  return was_channels_first(x) ? builder()[x].operands[0] : move_axis(x, -1, 1);
+  bool is_per_channel = output_info().scales.size() > 1;
+  for (size_t i = 0; i < inputs_.size(); ++i) is_per_channel = is_per_channel || input_info(i).scales.size() > 1;
+  return !is_per_channel && put_channels_first(inputs_) ? channels_last(read(*this)) : read(*this);
 }
 
 ValueId Call::activated(ValueId x) const {

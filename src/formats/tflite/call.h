@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "formats/composer.h"
-#include "formats/tflite/options.h"
+#include "formats/image_composer.h"
+#include "formats/options.h"
 #include "formats/tflite/tensors.h"
 
 namespace sporeling::tflite {
@@ -22,7 +22,7 @@ struct FileNode {
 };
 
 /// One node, as its operator's function sees it.
-class Call : public Composer {
+class Call : public ImageComposer {
  public:
   using Read = ValueId (*)(Call&);
 
@@ -60,12 +60,6 @@ class Call : public Composer {
   ValueId read_as_stored(Read read);
   /// Runs an elementwise `read` with the channels first, if that is how an input was computed.
   ValueId read_in_any_order(Read read);
-
-  /// The primitives take images with their channels second. These change only the order of the axes, and undo each
-  /// other.
-  ValueId channels_first(ValueId x) const;
-  ValueId channels_last(ValueId x) const { return move_axis(x, 1, -1); }
-  bool was_channels_first(ValueId x) const;
 
   /// With the option "activation".
   ValueId activated(ValueId x) const;

@@ -19,25 +19,11 @@ ValueId spread_over(const Composer& c, ValueId x, const TensorInfo& info, const 
   return c.along(c.list(dtype, std::vector<double>(values.begin(), values.end())), info.scaled_axis, c.rank(x));
 }
 
-UnaryFunction range_of(DType dtype) {
-  require(is_integer(dtype), "cannot quantize to ", dtype);
-  const float count = std::ldexp(1.0F, bits_of(dtype));
-  const float low = is_signed_integer(dtype) ? -count / 2 : 0;
-  return {UnaryKind::kClamp, low, low + count - 1};
-}
-
 }  // namespace
 
 ValueId dequantize(const Composer& c, ValueId x, const TensorInfo& info) {
   return c.emit(Dequantize{}, {x, spread_over(c, x, info, info.scales, DType::kF32),
                                spread_over(c, x, info, info.zero_points, c.dtype(x))});
-}
-
-ValueId round_half_away(const Composer& c, ValueId x) {
-  // The float just below a half, so that the sum does not round up by itself.
-  const double half = c.dtype(x) == DType::kF64 ? std::nextafter(0.5, 0.0) : std::nextafter(0.5F, 0.0F);
-  const ValueId magnitude = c.unary(UnaryKind::kFloor, c.shifted(c.unary(UnaryKind::kAbs, x), half));
-  return c.mul(magnitude, c.unary(UnaryKind::kSign, x));
 }
 
 ValueId quantize(const Composer& c, ValueId x, const TensorInfo& info) {

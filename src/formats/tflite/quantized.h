@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "formats/layers.h"
 #include "formats/tflite/call.h"
 
 // The integer arithmetic of LiteRT's reference kernels.
@@ -11,7 +12,6 @@ namespace sporeling::tflite {
 ValueId dequantize(const Composer& c, ValueId x, const TensorInfo& info);
 /// Halves go away from zero.
 ValueId quantize(const Composer& c, ValueId x, const TensorInfo& info);
-ValueId round_half_away(const Composer& c, ValueId x);
 
 /// Input `index` less its zero point.
 ValueId centred(const Call& call, size_t index, DType dtype = DType::kI32);

@@ -19,19 +19,6 @@ struct NamedTensor {
   std::string_view name;  ///< Empty for the tensor's own.
 };
 
-/// FlatBuffers reads scalars where they lie, and a caller's buffer may lie anywhere.
-std::shared_ptr<const FileBytes> aligned(std::shared_ptr<const FileBytes> file) {
-  const std::span<const std::byte> bytes = file->bytes();
-  if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) == 0) return file;
-  struct Copy {
-    explicit Copy(std::span<const std::byte> from) : bytes(from.begin(), from.end()), file(bytes) {}
-    std::vector<std::byte> bytes;
-    FileBytes file;
-  };
-  const auto copy = std::make_shared<const Copy>(bytes);
-  return {copy, &copy->file};
-}
-
 std::vector<std::string> signature_keys(const Table& model) {
   std::vector<std::string> keys;
   for (size_t i = 0; i < model.count(kSignatures); ++i)
@@ -69,7 +56,7 @@ TensorInfo describe(const Scope& scope, const NamedTensor& port, std::vector<Por
   TensorInfo info = scope.info(port.tensor);
   require_support(!info.is_complex, "complex numbers are not supported here");
   if (!port.name.empty()) info.name = port.name;
-  notes.push_back({info.scales, info.zero_points, info.shape});
+  notes.push_back({info.scales, info.zero_points, {}, info.shape});
   return info;
 }
 
@@ -77,7 +64,7 @@ TensorInfo describe(const Scope& scope, const NamedTensor& port, std::vector<Por
 
 Graph read_tflite(std::shared_ptr<const FileBytes> file, std::string_view signature) {
   file = aligned(std::move(file));
-  const std::string_view content(reinterpret_cast<const char*>(file->bytes().data()), file->bytes().size());
+  const std::string_view content = file->content();
   const Table model = Table::root(content);
   const auto version = model.scalar<uint32_t>(kSchemaVersion);
   require_support(version == 3, "the model has TFLite's schema version ", version, ", and only 3 is supported");

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/tensor.h"
-#include "formats/tflite/table.h"
+#include "formats/flat_table.h"
 
 namespace sporeling::tflite {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/tflite/table.h"
+#include "formats/flat_table.h"
 #include "ir/constant.h"
 
 namespace sporeling::tflite {

@@ -32,6 +32,14 @@ void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>&
   }
 }
 
+void end_loans(const Graph& graph) {
+  for_each_graph(graph, [](const Graph& each) {
+    for (const Node& node : each.nodes) {
+      if (node.value) node.value->end_loan();
+    }
+  });
+}
+
 Op with_bodies(const Op& op, const std::function<Graph(const Graph&)>& change) {
   const auto changed = [&](const Body& body) { return body ? std::make_shared<const Graph>(change(*body)) : nullptr; };
   if (const auto* loop = op.as<Loop>()) return Loop{changed(loop->body), loop->carried};

@@ -63,6 +63,8 @@ Deferred defer(std::shared_ptr<const Recipe> recipe, const Graph& graph, std::sp
 /// Calls `visit` for `graph` and every body in it, however deep.
 void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit);
 
+/// Afterwards no constant in it, however deep, refers to a file.
+void end_loans(const Graph& graph);
 /// `op` with `change` applied to each of its bodies, if it has any.
 Op with_bodies(const Op& op, const std::function<Graph(const Graph&)>& change);
 

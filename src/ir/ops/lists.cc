@@ -1,5 +1,6 @@
 #include "ir/ops/lists.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,15 @@ Value ListInsert::compute(Values operands) {
   return Value(std::move(longer));
 }
 
+Value ListSet::compute(Values operands) {
+  const Values items = operands[0].items();
+  const int64_t position = position_in(operands[1]);
+  if (position == std::ssize(items)) return operands[0].appended(operands[2].tensor());
+  std::vector<Value> changed(items.begin(), items.end());
+  changed[checked_index(position, std::ssize(items))] = operands[2].tensor();
+  return Value(std::move(changed));
+}
+
 Value ListErase::compute(Values operands) {
   const Values items = operands[0].items();
   std::vector<Value> shorter(items.begin(), items.end());
@@ -49,15 +59,18 @@ Value ListErase::compute(Values operands) {
 Value ListJoin::compute(Values operands) const { return join(operands[0].items()); }
 
 Tensor ListJoin::join(Values items) const {
-  if (items.empty()) fail(Fault::kInvalidInput, "the sequence to join is empty");
-  const int rank = items[0].tensor().shape().rank();
+  const auto is_present = [](const Value& item) { return item.type().form != Form::kAbsent; };
+  const auto first = std::ranges::find_if(items, is_present);
+  if (first == items.end()) fail(Fault::kInvalidInput, "the sequence to join is empty");
+  const int rank = first->tensor().shape().rank();
   const auto along = static_cast<int>(checked_index(axis, is_new_axis ? rank + 1 : rank));
   std::vector<Tensor> parts;
   for (const Value& item : items) {
-    TensorType type = item.tensor().type();
-    require(type.shape.rank() == rank, "cannot join ", items[0].type(), " and ", type);
+    const Tensor part = is_present(item) ? item.tensor() : Tensor::zeros(first->type());
+    TensorType type = part.type();
+    require(type.shape.rank() == rank, "cannot join ", first->type(), " and ", type);
     if (is_new_axis) type.shape.insert(along, 1);
-    parts.push_back(item.tensor().reshaped(type.shape));
+    parts.push_back(part.reshaped(type.shape));
   }
   return result_of(Concat{along}, parts);
 }

@@ -48,6 +48,13 @@ struct ListInsert {
   static Value compute(Values operands);
 };
 
+/// (list, position, tensor). A position at the end makes the list longer.
+struct ListSet {
+  static constexpr std::string_view kName = "ListSet";
+  static TensorType infer(Operands /*operands*/) { return TensorType::of(Form::kList); }
+  static Value compute(Values operands);
+};
+
 /// (list, position)
 struct ListErase {
   static constexpr std::string_view kName = "ListErase";
@@ -56,7 +63,7 @@ struct ListErase {
   static Value compute(Values operands);
 };
 
-/// (list of one or more tensors), joined along `axis`, which may count from the end.
+/// (list of one or more tensors), joined along `axis`, which may count from the end. An absent one counts as zeros.
 struct ListJoin {
   static constexpr std::string_view kName = "ListJoin";
   int64_t axis = 0;

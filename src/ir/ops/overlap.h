@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ir/op.h"
 #include "ir/ops/window.h"
 
@@ -13,6 +15,8 @@ namespace sporeling {
 struct Overlap {
   static constexpr std::string_view kName = "Overlap";
   Window window;
+  /// For writers: if the extents are the taps' reach less fixed crops, those at the ends, which may be negative.
+  std::optional<Dims> end_crops;
 
   static bool decides_shape(size_t operand) { return operand > 0; }
   TensorType infer(Operands operands) const;

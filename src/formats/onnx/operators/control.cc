@@ -128,6 +128,7 @@ ValueId sequence_map(Call& call) {
   };
   const auto body = [&](Nest& nest, Values inputs) {
     std::vector<ValueId> members;
+    members.reserve(given.size());
     for (ValueId each : given)
       members.push_back(compose_or_defer(nest.builder(), {nest.import(each), inputs[0]}, 1, member)[0]);
     std::vector<ValueId> outputs = call.read_graph("body", nest, members, inputs[0]);

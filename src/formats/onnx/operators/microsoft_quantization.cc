@@ -100,7 +100,7 @@ DType packed_type(const FileNode& node) {
 ValueId unpacked(const Call& call, ValueId packed, int64_t rows, DType dtype) {
   require(call.dtype(packed) == DType::kU8, "its packed weights must be uint8, not ", call.dtype(packed));
   if (!call.is_constant(packed)) throw Undecided(packed);
-  const Tensor bytes = call.builder()[packed].value->tensor();
+  const Tensor bytes = call.elements(packed);
   const Tensor elements = unpack_bits({dtype, {bytes.count() * 8 / bits_of(dtype)}}, bytes.elements<const std::byte>());
   return call.regroup(call.builder().constant(elements), {rows, -1});
 }

@@ -42,20 +42,28 @@ ValueId conv_transpose(Call& call) {
   const ValueId x = call.input(0);
   const Attributes& attributes = call.attributes();
   const Window window = read_filter_window(call, x, call.input(1));
-  const ValueId extra = call.builder().integers(entries(attributes, "output_padding", window.axes.size(), 0));
-  const ValueId reach = call.add(reach_of_taps(call, x, window), extra);
-  ValueId extents = less_padding(call, window, reach);
-  ValueId crops = listed(call, window, &WindowAxis::pad_begin);
+  const Dims extra(entries(attributes, "output_padding", window.axes.size(), 0));
+  const int64_t groups = attributes.integer("group", 1);
   const bool has_shape = attributes.has("output_shape") && !attributes.integers("output_shape").empty();
-  if (has_shape || window.padding != Window::Padding::kExplicit) {
-    extents = has_shape ? call.slice(call.builder().integers(attributes.integers("output_shape")), 0,
-                                     -std::ssize(window.axes), INT64_MAX)
-                        : call.mul(call.extents(x, spatial_axes(call)), listed(call, window, &WindowAxis::stride));
-    const ValueId excess = call.max(call.sub(reach, extents), call.integer(0));
-    crops = call.div(call.shifted(excess, window.padding == Window::Padding::kSameUpper ? 0 : 1), call.integer(2));
+  const int64_t lean = window.padding == Window::Padding::kSameUpper ? 0 : 1;
+  if (!has_shape) {
+    Window cropped{window.axes};
+    Dims growth = extra;
+    for (int i = 0; i < extra.rank(); ++i) {
+      WindowAxis& axis = cropped.axes[i];
+      require(extra[i] >= 0 && extra[i] <= INT32_MAX, "its output_padding is ", extra);
+      if (window.padding == Window::Padding::kExplicit) continue;
+      axis.pad_begin = (std::max<int64_t>(axis.span() + extra[i] - axis.stride, 0) + lean) / 2;
+      growth[i] = axis.stride - axis.span() + axis.pad_begin;
+    }
+    return with_bias(call, transposed_convolution(call, x, call.input(1), cropped, groups, growth));
   }
-  return with_bias(
-      call, transposed_convolution(call, x, call.input(1), window, attributes.integer("group", 1), extents, crops));
+  const ValueId extents =
+      call.slice(call.builder().integers(attributes.integers("output_shape")), 0, -extra.rank(), INT64_MAX);
+  const ValueId reach = call.add(reach_of_taps(call, x, window), call.integers(extra));
+  const ValueId excess = call.max(call.sub(reach, extents), call.integer(0));
+  const ValueId crops = call.div(call.add(excess, call.integer(lean)), call.integer(2));
+  return with_bias(call, transposed_convolution(call, x, call.input(1), window, groups, extents, crops));
 }
 
 ValueId col2im(Call& call) {

@@ -124,7 +124,8 @@ ValueId call_once(Call& call) {
 
 ValueId handle(Call& call) {
   Reading& reading = call.scope().reading();
-  const std::string name = concat(call.options().text(), call.options().integer("table_id"));
+  const std::string name = concat(call.options().text("container"), std::string_view("\0", 1),
+                                  call.options().text("shared_name"), call.options().integer("table_id"));
   const auto [entry, is_new] = reading.handles.try_emplace(name, std::ssize(reading.resources));
   if (is_new) reading.resources.emplace_back();
   return call.integer(entry->second);
@@ -151,7 +152,7 @@ Resource& variable_of(const Call& call, const TensorInfo& like) {
 
 Tensor constant_input(const Call& call, size_t index) {
   require_support(call.is_constant(call.input(index)), "a first value that is not a constant is not supported");
-  return call.builder()[call.input(index)].value->tensor();
+  return call.elements(call.input(index));
 }
 
 ValueId read_variable(Call& call) { return variable_of(call, call.output_info()).value; }

@@ -1,5 +1,4 @@
 
-#include "base/small_floats.h"
 #include "formats/layers.h"
 #include "formats/tflite/operator_table.h"
 #include "ir/ops/gather.h"
@@ -8,18 +7,8 @@ namespace sporeling::tflite {
 namespace {
 
 ValueId gather(Call& call) {
-  const ValueId x = call.input(0);
-  const ValueId indices = call.indices(1);
-  const int axis = checked_axis(call.options().integer("axis"), call.rank(x));
-  int64_t shared = call.options().integer("batch_dims");
-  if (shared < 0) shared += call.rank(indices);
-  if (shared == 0) return call.gather(x, indices, axis);
-  require(shared > 0 && shared <= axis && shared <= call.rank(indices), "its batch_dims is ", shared);
-  const auto first = static_cast<int>(shared);
-  ValueId y =
-      call.emit(GatherParts{first}, {call.move_axis(x, axis, first), call.unsqueeze(indices, {call.rank(indices)})});
-  for (int i = 0; i < axis - first; ++i) y = call.move_axis(y, call.rank(indices) + i, first + i);
-  return y;
+  const int axis = checked_axis(call.options().integer("axis"), call.rank(call.input(0)));
+  return gather_in_batches(call, call.input(0), call.indices(1), axis, call.options().integer("batch_dims"));
 }
 
 ValueId gather_parts(Call& call) { return call.emit(GatherParts{}, {call.input(0), call.indices(1)}); }
@@ -31,11 +20,8 @@ ValueId scatter_parts(Call& call) {
                    {call.filled(call.indices(2), call.dtype(call.input(1)), 0), call.indices(0), call.input(1)});
 }
 
-ValueId sparse_to_dense(Call& call) {
-  const ValueId indices =
-      call.rank(call.indices(0)) == 2 ? call.indices(0) : call.unsqueeze(call.flat(call.indices(0)), {1});
-  const ValueId values = call.broadcast(call.input(2), call.extent(indices, 0));
-  return call.emit(Scatter{}, {call.broadcast(call.as_scalar(call.input(3)), call.indices(1)), indices, values});
+ValueId from_sparse(Call& call) {
+  return sparse_to_dense(call, call.indices(0), call.indices(1), call.input(2), call.input(3));
 }
 
 ValueId update_slice(Call& call) {
@@ -44,6 +30,7 @@ ValueId update_slice(Call& call) {
   const ValueId starts =
       call.max(call.min(call.indices(2), call.sub(call.shape_of(x), call.shape_of(update))), call.integer(0));
   std::vector<ValueId> places;
+  places.reserve(call.rank(x));
   for (int axis = 0; axis < call.rank(x); ++axis) {
     places.push_back(
         call.broadcast(call.add(call.positions(update, axis), call.at(starts, 0, axis)), call.shape_of(update)));
@@ -51,23 +38,15 @@ ValueId update_slice(Call& call) {
   return places.empty() ? update : call.emit(Scatter{}, {x, call.stack(places, call.rank(x)), update});
 }
 
-/// A negative segment takes what is to be dropped.
 template <ReduceKind kKind>
-ValueId reduce_segments(Call& call) {
+ValueId by_segment(Call& call) {
   const ValueId x = call.input(0);
   const ValueId ids = call.indices(1);
   const ValueId count =
       call.has_input(2)
           ? call.flat(call.indices(2))
           : call.shifted(call.reduce(ReduceKind::kMax, call.join({call.flat(ids), call.integers({-1})}), {0}), 1);
-  const double largest = largest_finite(is_float(call.dtype(x)) ? call.dtype(x) : DType::kF64);
-  const double start = kKind == ReduceKind::kMax       ? -largest
-                       : kKind == ReduceKind::kMin     ? largest
-                       : kKind == ReduceKind::kProduct ? 1
-                                                       : 0;
-  const ValueId shape = call.join({call.shifted(count, 1), call.extents(x, axis_range(call.rank(ids), call.rank(x)))});
-  const ValueId places = call.unsqueeze(call.max(ids, call.integer(-1)), {call.rank(ids)});
-  return call.slice(call.emit(Scatter{kKind}, {call.filled(shape, call.dtype(x), start), places, x}), 0, 0, -1);
+  return reduce_segments(call, kKind, x, ids, count);
 }
 
 ValueId one_hot(Call& call) {
@@ -121,14 +100,14 @@ constexpr Operator kOperators[] = {
     {85, "ONE_HOT", one_hot, 61, "axis:i"},
     {112, "REVERSE_SEQUENCE", reverse_sequence, 87, "seq_dim:i batch_dim:i"},
     {122, "SCATTER_ND", scatter_parts},
-    {125, "SEGMENT_SUM", reduce_segments<ReduceKind::kSum>},
-    {68, "SPARSE_TO_DENSE", sparse_to_dense},
+    {125, "SEGMENT_SUM", by_segment<ReduceKind::kSum>},
+    {68, "SPARSE_TO_DENSE", from_sparse},
     {48, "TOPK_V2", top_k},
     {103, "UNIQUE", unique},
-    {154, "UNSORTED_SEGMENT_MAX", reduce_segments<ReduceKind::kMax>},
-    {157, "UNSORTED_SEGMENT_MIN", reduce_segments<ReduceKind::kMin>},
-    {153, "UNSORTED_SEGMENT_PROD", reduce_segments<ReduceKind::kProduct>},
-    {155, "UNSORTED_SEGMENT_SUM", reduce_segments<ReduceKind::kSum>},
+    {154, "UNSORTED_SEGMENT_MAX", by_segment<ReduceKind::kMax>},
+    {157, "UNSORTED_SEGMENT_MIN", by_segment<ReduceKind::kMin>},
+    {153, "UNSORTED_SEGMENT_PROD", by_segment<ReduceKind::kProduct>},
+    {155, "UNSORTED_SEGMENT_SUM", by_segment<ReduceKind::kSum>},
     {109, "WHERE", where},
 };
 

@@ -100,14 +100,7 @@ ValueId l2_pool(Call& call) {
 }
 
 ValueId local_response_normalization(Call& call) {
-  const Options& options = call.options();
-  const ValueId x = call.input(0, 4);
-  const int64_t radius = options.integer("radius");
-  const Window window{{{}, {.size = 2 * radius + 1, .pad_begin = radius, .pad_end = radius}}};
-  const ValueId mean = call.emit(Pool{Pool::Kind::kMeanWithPadding, window}, {call.mul(x, x)});
-  const ValueId base =
-      call.shifted(call.scaled(mean, options.real("alpha") * (2 * options.real("radius") + 1)), options.real("bias"));
-  return call.mul(x, call.binary(BinaryKind::kPow, base, call.scalar_like(x, -options.real("beta"))));
+  return normalize_locally(call, call.input(0, 4), call.options().integer("radius"), call.options());
 }
 
 ValueId resize_bilinear(Call& call) {

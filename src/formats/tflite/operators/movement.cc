@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats/layers.h"
+#include "formats/moves.h"
 #include "formats/tflite/operator_table.h"
 #include "ir/ops/shapes.h"
 
@@ -44,17 +45,9 @@ ValueId transpose(Call& call) {
   return call.transpose(call.input(0), checked_axes(Dims(call.known(call.input(1))), call.rank(call.input(0))));
 }
 
-/// Where an axis of an image goes when its channels come first.
-int axis_with_channels_first(int axis, int rank) { return axis == 0 ? 0 : axis == rank - 1 ? 1 : axis + 1; }
-
 ValueId concatenate(Call& call) {
-  const int rank = call.rank(call.input(0));
-  const int axis = checked_axis(call.options().integer("axis"), rank);
-  std::vector<ValueId> parts = call.inputs_from(0);
-  if (std::none_of(parts.begin(), parts.end(), [&](ValueId part) { return call.was_channels_first(part); }))
-    return call.concatenate(parts, axis);
-  for (ValueId& part : parts) part = call.channels_first(part);
-  return call.channels_last(call.concatenate(parts, axis_with_channels_first(axis, rank)));
+  return call.concatenate_images(call.inputs_from(0),
+                                 checked_axis(call.options().integer("axis"), call.rank(call.input(0))));
 }
 
 ValueId pack(Call& call) {
@@ -63,164 +56,52 @@ ValueId pack(Call& call) {
 
 ValueId unpack(Call& call) {
   const int axis = checked_axis(call.options().integer("axis"), call.rank(call.input(0)));
-  const auto count = static_cast<int64_t>(call.output_count());
-  call.require_same_extent(call.extent(call.input(0), axis), call.integers({count}));
-  std::vector<ValueId> parts;
-  for (int64_t i = 0; i < count; ++i) parts.push_back(call.at(call.input(0), axis, i));
-  return call.set_outputs(parts);
-}
-
-ValueId split_into(Call& call, ValueId x, int axis, ValueId sizes) {
-  require(call.length(sizes) == static_cast<int64_t>(call.output_count()), "it has ", call.length(sizes), " sizes for ",
-          call.output_count(), " outputs");
-  std::vector<ValueId> parts;
-  ValueId begin = call.integers({0});
-  for (int64_t i = 0; i < call.length(sizes); ++i) {
-    const ValueId end = call.add(begin, call.pick(sizes, Dims{i}));
-    parts.push_back(call.slice_between(x, axis, std::exchange(begin, end), end));
-  }
-  call.require_same_extent(call.extent(x, axis), begin);
-  return call.set_outputs(parts);
+  return call.set_outputs(unstack(call, call.input(0), axis, call.output_count()));
 }
 
 ValueId split(Call& call) {
   const ValueId x = call.input(1);
   const int axis = axis_in(call, 0, call.rank(x));
   const ValueId count = call.integers({static_cast<int64_t>(call.output_count())});
-  return split_into(call, x, axis, call.broadcast(call.div(call.extent(x, axis), count), count));
+  const ValueId sizes = call.broadcast(call.div(call.extent(x, axis), count), count);
+  return call.set_outputs(split_into(call, x, axis, sizes, call.output_count()));
 }
 
 ValueId split_by_sizes(Call& call) {
   const ValueId x = call.input(0);
   const int axis = axis_in(call, 2, call.rank(x));
-  const ValueId sizes = call.indices(1);
-  const ValueId rest =
-      call.sub(call.extent(x, axis), call.reduce(ReduceKind::kSum, call.max(sizes, call.integer(0)), {0}));
-  return split_into(call, x, axis, call.select(call.less(sizes, call.integer(0)), rest, sizes));
+  return call.set_outputs(split_into(call, x, axis, call.indices(1), call.output_count()));
 }
 
 ValueId slice(Call& call) {
-  const ValueId x = call.input(0);
-  const ValueId ends = call.select(call.less(call.indices(2), call.integer(0)), call.shape_of(x),
-                                   call.add(call.indices(1), call.indices(2)));
-  return call.emit(Slice{Dims::iota(call.rank(x))},
-                   {x, call.indices(1), ends, call.integers(Dims::filled(call.rank(x), 1))});
+  return slice_by_sizes(call, call.input(0), Dims::iota(call.rank(call.input(0))), call.indices(1), call.indices(2));
 }
 
-ValueId strided_slice(Call& call) {
-  ValueId x = call.input(0);
-  const int64_t count = call.length(call.indices(1));
-  require(count < 32, "it has ", count, " bounds");
-  const auto has = [&](std::string_view mask, int64_t i) { return (call.options().integer(mask) >> i & 1) != 0; };
-  int axis = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    const auto bound = [&](size_t index) { return call.pick(call.indices(index), Dims{i}); };
-    if (has("ellipsis_mask", i)) {
-      axis = call.rank(x);
-      for (int64_t later = i + 1; later < count; ++later) axis -= has("new_axis_mask", later) ? 0 : 1;
-    } else if (has("new_axis_mask", i)) {
-      x = call.unsqueeze(x, {axis++});
-    } else if (has("shrink_axis_mask", i)) {
-      x = call.gather(x, has("begin_mask", i) ? call.integer(0) : call.as_scalar(bound(1)), axis);
-    } else {
-      const auto far_end = [&](int64_t forwards, int64_t backwards) {
-        return call.select(call.less(bound(3), call.integer(0)), call.integer(backwards), call.integer(forwards));
-      };
-      const ValueId begin = has("begin_mask", i) ? far_end(0, -1) : bound(1);
-      const ValueId end = has("end_mask", i)              ? far_end(INT64_MAX, INT64_MIN)
-                          : call.options().flag("offset") ? call.add(bound(1), bound(2))
-                                                          : bound(2);
-      x = call.emit(Slice{{axis++}}, {x, begin, end, bound(3)});
-    }
-  }
-  return x;
+ValueId slice_with_strides(Call& call) {
+  const ValueId ends = call.options().flag("offset") ? call.add(call.indices(1), call.indices(2)) : call.indices(2);
+  return strided_slice(call, call.input(0), call.indices(1), ends, call.indices(3), call.options());
 }
-
-/// From a row of two for each axis to the order that Pad takes.
-ValueId amounts_of(const Call& call, ValueId rows) { return call.flat(call.transpose(rows, {1, 0})); }
 
 ValueId fill_of(const Call& call) {
   const ValueId x = call.input(0);
   return call.scalar_like(x, is_integer(call.dtype(x)) ? call.output_info().zero_point() : 0);
 }
 
-ValueId padded(const Call& call, Pad::Mode mode, ValueId fill) {
-  const ValueId x = call.input(0);
-  if (!call.was_channels_first(x)) return call.emit(Pad{mode}, {x, amounts_of(call, call.indices(1)), fill});
-  Dims order = Dims::iota(call.rank(x) - 1);
-  order.insert(1, call.rank(x) - 1);
-  return call.channels_last(
-      call.emit(Pad{mode}, {call.channels_first(x), amounts_of(call, call.pick(call.indices(1), order)), fill}));
-}
-
 ValueId pad(Call& call) {
-  return padded(call, Pad::Mode::kConstant, call.has_input(2) ? call.input(2) : fill_of(call));
+  return pad_by_rows(call, call.input(0), call.indices(1), Pad::Mode::kConstant,
+                     call.has_input(2) ? call.input(2) : fill_of(call));
 }
 
 ValueId mirror_pad(Call& call) {
-  ValueId x = call.input(0);
-  if (!call.options().flag("mode")) return padded(call, Pad::Mode::kReflect, fill_of(call));
-  // The symmetric mode repeats the edge too.
-  for (int axis = 0; axis < call.rank(x); ++axis) {
-    const ValueId amounts = call.at(call.indices(1), 0, axis);
-    const ValueId extent = call.extent(x, axis);
-    const ValueId places =
-        call.sub(call.iota(call.add(extent, call.reduce(ReduceKind::kSum, amounts, {0}))), call.at(amounts, 0, 0));
-    const ValueId inside = call.max(places, call.sub(call.integer(-1), places));
-    x = call.gather(x, call.min(inside, call.sub(call.shifted(call.scaled(extent, 2), -1), inside)), axis);
-  }
-  return x;
+  if (call.options().flag("mode")) return pad_symmetrically(call, call.input(0), call.indices(1));
+  return pad_by_rows(call, call.input(0), call.indices(1), Pad::Mode::kReflect, fill_of(call));
 }
 
-/// Input `index`, a row for each spatial axis, with rows of zeros for the other axes of x.
-ValueId spatial_amounts(const Call& call, size_t index, ValueId x) {
-  const ValueId after_batch =
-      call.concatenate({call.filled(call.integers({1, 2}), DType::kI64, 0), call.indices(index)}, 0);
-  return amounts_of(call, call.fitted(after_batch, 0, call.integers({call.rank(x)})));
+ValueId to_batch(Call& call) {
+  return space_to_batch(call, call.input(0), call.indices(1), call.indices(2), fill_of(call));
 }
 
-/// The order that takes [batch, part, block, part, block, ..., rest...] to [block..., batch, part..., rest...].
-Dims blocks_to_front(int spatial, int rank) {
-  Dims order;
-  for (int i = 0; i < spatial; ++i) order.push_back(2 + 2 * i);
-  order.push_back(0);
-  for (int i = 0; i < spatial; ++i) order.push_back(1 + 2 * i);
-  for (const int64_t axis : axis_range(1 + 2 * spatial, rank + spatial)) order.push_back(axis);
-  return order;
-}
-
-int spatial_rank(const Call& call) {
-  const int64_t spatial = call.length(call.indices(1));
-  require(spatial < call.rank(call.input(0)), "its block has ", spatial, " axes");
-  return static_cast<int>(spatial);
-}
-
-ValueId space_to_batch(Call& call) {
-  const int spatial = spatial_rank(call);
-  const ValueId block = call.indices(1);
-  const ValueId x = call.emit(Pad{}, {call.input(0), spatial_amounts(call, 2, call.input(0)), fill_of(call)});
-  const ValueId parts = call.div(call.extents(x, axis_range(1, 1 + spatial)), block);
-  const ValueId rest = call.extents(x, axis_range(1 + spatial, call.rank(x)));
-  const ValueId blocks =
-      call.reshape(x, call.join({call.extent(x, 0), call.flat(call.stack({parts, block}, 1)), rest}));
-  const ValueId moved = call.transpose(blocks, blocks_to_front(spatial, call.rank(x)));
-  return call.reshape(moved, call.join({call.size(moved, 0, spatial + 1), parts, rest}));
-}
-
-ValueId batch_to_space(Call& call) {
-  const int spatial = spatial_rank(call);
-  const ValueId x = call.input(0);
-  const ValueId block = call.indices(1);
-  const ValueId batch = call.div(call.extent(x, 0), call.reduce(ReduceKind::kProduct, block, {0}));
-  const ValueId blocks = call.reshape(x, call.join({block, batch, call.extents(x, axis_range(1, call.rank(x)))}));
-  const Dims to_front = blocks_to_front(spatial, call.rank(x));
-  Dims back = to_front;
-  for (int axis = 0; axis < to_front.rank(); ++axis) back[to_front[axis]] = axis;
-  const ValueId shape = call.join({batch, call.mul(call.extents(x, axis_range(1, 1 + spatial)), block),
-                                   call.extents(x, axis_range(1 + spatial, call.rank(x)))});
-  const ValueId crops = call.unary(UnaryKind::kNeg, spatial_amounts(call, 2, x));
-  return call.emit(Pad{}, {call.reshape(call.transpose(blocks, back), shape), crops, fill_of(call)});
-}
+ValueId from_batch(Call& call) { return batch_to_space(call, call.input(0), call.indices(1), call.indices(2)); }
 
 ValueId to_space(Call& call) {
   return call.channels_last(
@@ -254,7 +135,7 @@ ValueId zeros_like(Call& call) { return call.filled(call.shape_of(call.input(0))
 ValueId range(Call& call) { return call.emit(Range{}, {call.input(0), call.input(1), call.input(2)}); }
 
 constexpr Operator kOperators[] = {
-    {37, "BATCH_TO_SPACE_ND", as_stored<batch_to_space>},
+    {37, "BATCH_TO_SPACE_ND", as_stored<from_batch>},
     {145, "BROADCAST_ARGS", broadcast_shapes},
     {130, "BROADCAST_TO", as_stored<broadcast_to>},
     {2, "CONCATENATION", as_stored<concatenate>, 10, "axis:i activation:!", Trait::kTakesComplex},
@@ -272,12 +153,12 @@ constexpr Operator kOperators[] = {
     {105, "REVERSE_V2", reverse},
     {77, "SHAPE", shape, 0, "", Trait::kTakesComplex},
     {65, "SLICE", as_stored<slice>, 0, "", Trait::kTakesComplex},
-    {38, "SPACE_TO_BATCH_ND", as_stored<space_to_batch>},
+    {38, "SPACE_TO_BATCH_ND", as_stored<to_batch>},
     {26, "SPACE_TO_DEPTH", as_stored<to_depth>, 19, "block_size:i"},
     {49, "SPLIT", split, 35, "num_splits:-"},
     {102, "SPLIT_V", split_by_sizes, 79, "num_splits:-"},
     {43, "SQUEEZE", squeeze, 30, "squeeze_dims:I", Trait::kTakesComplex},
-    {45, "STRIDED_SLICE", as_stored<strided_slice>, 32,
+    {45, "STRIDED_SLICE", as_stored<slice_with_strides>, 32,
      "begin_mask:i end_mask:i ellipsis_mask:i new_axis_mask:i shrink_axis_mask:i offset:b", Trait::kTakesComplex},
     {69, "TILE", repeat},
     {39, "TRANSPOSE", transpose, 0, "", Trait::kTakesComplex},

@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "../files.h"
+#include "../key.h"
+#include "../made_up_inputs.h"
+#include "../table.h"
+#include "../text.h"
+#include "../timing.h"
+#include "accuracy.h"
+#include "flags.h"
+
+namespace sporeling::cli {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+constexpr std::string_view kOfTheRunner = "Only for --enableParallelPredict";
+
+constexpr Flag kFlags[] = {
+    {"modelFile", "", "The model, in any format that Sporeling loads"},
+    {"modelType", "MindIR", "MindIR or MindIR_Lite; the content tells the format"},
+    {"inDataFile", "", "A file of raw elements for each input, between commas. Without any they are made up"},
+    {"inputShapes", "", "The inputs' sizes in order, as in 1,3,224,224:1,8"},
+    {"inputShape", "", "The same by name, as in a:1,3,224,224;b:1,8"},
+    {"configFile", "", "An INI file, as Model::LoadConfig takes it"},
+    {"numThreads", "2", "Threads to compute with"},
+    {"cpuBindMode", "1", "0 for any cores, 1 for the fastest, 2 for the slowest"},
+    {"cpuCoreList", "", "The cores to run on, as in 0,1"},
+    {"enableFp16", "false", "Lets products round their operands to bfloat16"},
+    {"enableParallel", "false", "Changes nothing: every step uses all the threads"},
+    {"interOpParallelNum", "1", "Changes nothing, for the same reason"},
+    {"loopCount", "10", "Runs to time"},
+    {"warmUpLoopCount", "3", "Runs before those"},
+    {"timeProfiling", "false", "Also prints the time of each step"},
+    {"benchmarkDataFile", "", "Expected outputs. With it the model runs once, and is not timed"},
+    {"benchmarkDataType", "FLOAT", "Changes nothing: each output has its own type"},
+    {"accuracyThreshold", "0.5", "The mean bias allowed, in percent"},
+    {"cosineDistanceThreshold", "-1.1", "The least mean cosine allowed, if it is -1 or more"},
+    {"decryptKey", "", "The model's key for AES-GCM, in hexadecimal"},
+    {"cryptoLibPath", "", "A libcrypto to use instead of the system's"},
+    {"perfEvent", "CYCLE", "Only for --perfProfiling"},
+    {"parallelNum", "2", kOfTheRunner},
+    {"parallelTaskNum", "2", kOfTheRunner},
+    {"workersNum", "2", kOfTheRunner},
+    {"enableSharedThreadPool", "false", kOfTheRunner},
+    {"threadNumLimitPerWorker", "", kOfTheRunner},
+    {"threadNumRemainingPerWorker", "", kOfTheRunner},
+    {"device", "CPU", "", "models run on the CPU; use --device=CPU"},
+    {"provider", "litert", "", "there are no other providers; leave the flag out"},
+    {"perfProfiling", "false", "", "use --timeProfiling=true, or run this under perf stat"},
+    {"enableParallelPredict", "false", "", "run one benchmark for each worker instead"},
+    {"enableGLTexture", "false", "", "it needs a GPU; leave the flag out"},
+    {"delegateMode", "", "", "there are no delegates; leave the flag out"},
+    {"deviceId", "-1", "", "it chooses a GPU or an Ascend device; leave the flag out"},
+    {"rankId", "-1", "", "it is for distributed runs; leave the flag out"},
+    {"GroupInfoFile", "", "", "it is for distributed runs; leave the flag out"},
+};
+
+EngineOptions engine_of(const Flags& flags) {
+  flags.one_of("modelType", {"MindIR", "MindIR_Lite"});
+  const Shape cores = flags.integers("cpuCoreList", flags.string("cpuCoreList"));
+  return {.threads = flags.integer("numThreads", 0, kMaxThreads),
+          .precision = flags.is_set("enableFp16") ? "bf16" : "fp32",
+          .key = parse_key(flags.string("decryptKey"), "--decryptKey"),
+          .crypto_library = flags.string("cryptoLibPath"),
+          .config = flags.string("configFile"),
+          .affinity_mode = flags.integer("cpuBindMode", 0, 2),
+          .cores = {cores.begin(), cores.end()}};
+}
+
+void resize(const Flags& flags, LoadedModel& model) {
+  const std::vector<Port>& inputs = model.declared_inputs();
+  std::vector<ShapeArgument> given = flags.named_shapes("inputShape", inputs);
+  for (const std::string_view part : split(flags.string("inputShapes"), ":"))
+    given.push_back({std::nullopt, flags.integers("inputShapes", part)});
+  const std::vector<std::optional<Shape>> matched = match_shapes(inputs, given);
+  const std::vector<mindspore::MSTensor> tensors = model.api().GetInputs();
+  std::vector<Shape> shapes;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (is_dynamic(shapes.emplace_back(matched[i].value_or(tensors[i].Shape())))) {
+      fail("input {} is {}: give its sizes with --inputShapes", quote(inputs[i].name), shape_text(shapes.back()));
+    }
+  }
+  if (!given.empty()) check(model.api().Resize(tensors, shapes));
+}
+
+void read_input(const std::string& path, mindspore::MSTensor& input) try {
+  InputFile file(path);
+  if (input.DataType() == mindspore::DataType::kObjectTypeString) return set_strings(input, {file.read(SIZE_MAX)});
+  const std::string bytes = file.read(input.DataSize() + 1);
+  if (bytes.size() != input.DataSize()) {
+    fail("it must hold the {} bytes of {}, {}", input.DataSize(), quote(input.Name()),
+         type_text(input.DataType(), input.Shape()));
+  }
+  std::ranges::copy(bytes, writable_bytes(input).begin());
+} catch (const std::runtime_error& error) {
+  fail("cannot read {}: {}", quote(path), error.what());
+}
+
+void fill_inputs(const std::string& list, mindspore::Model& model) {
+  const std::vector<std::string_view> paths =
+      std::filesystem::exists(list) ? std::vector<std::string_view>{list} : split(list, ", ");
+  if (paths.empty()) return make_up_inputs(model);
+  std::vector<mindspore::MSTensor> inputs = model.GetInputs();
+  if (paths.size() != inputs.size())
+    fail("--inDataFile has {} for {}", counted(paths.size(), "file"), counted(inputs.size(), "input"));
+  for (size_t i = 0; i < inputs.size(); ++i) read_input(std::string(paths[i]), inputs[i]);
+}
+
+void print_profile(mindspore::Model& model, const Budget& budget) {
+  const std::vector<StepTiming> steps = time_steps(model, budget);
+  double total = 0;
+  for (const StepTiming& step : steps) total += step.latency.mean;
+  std::vector<Row> rows = {{"opName", "kernel", "avg(ms)", "percent"}};
+  for (const StepTiming& step : steps)
+    rows.push_back({step.node, step.kernel, text("{:f}", step.latency.mean), text("{:f}", step.latency.mean / total)});
+  print(table(std::move(rows), "<<>>", ""));
+}
+
+void run(const Flags& flags, const std::string& name) {
+  const Budget budget{static_cast<size_t>(flags.integer("loopCount", 1, kMaxRuns))};
+  const int warm_ups = flags.integer("warmUpLoopCount", 0, kMaxRuns);
+  const Thresholds thresholds{flags.real("accuracyThreshold"), flags.real("cosineDistanceThreshold")};
+  LoadedModel model(flags.required("modelFile"), engine_of(flags));
+  resize(flags, model);
+  print(text("ModelPath = {}\nPrepareTime = {:g} ms\n", printable(flags.string("modelFile")),
+             model.load_seconds() * 1e3));
+  fill_inputs(flags.string("inDataFile"), model.api());
+  if (!flags.string("benchmarkDataFile").empty()) {
+    print("MarkAccuracy\n");
+    check(model.api().Predict());
+    check_accuracy(model.api(), flags.string("benchmarkDataFile"), thresholds);
+  } else {
+    print("Running warm up loops...\n");
+    for (int i = 0; i < warm_ups; ++i) check(model.api().Predict());
+    print("Running benchmark loops...\n");
+    const Latency latency = time_runs(model.api(), budget);
+    if (flags.is_set("timeProfiling")) print_profile(model.api(), budget);
+    print(text("Model = {}, NumThreads = {}, MinRunTime = {:f} ms, MaxRuntime = {:f} ms, AvgRunTime = {:f} ms\n", name,
+               model.engine().threads, latency.min, latency.max, latency.mean));
+  }
+  print(text("Run Benchmark {} Success.\n", name));
+}
+
+}  // namespace
+}  // namespace sporeling::cli
+
+int main(int argc, char** argv) {
+  using namespace sporeling::cli;
+  std::string name;
+  const auto named_run = [&](const Flags& flags) {
+    run(flags, name = printable(std::filesystem::path(flags.string("modelFile")).filename().string()));
+  };
+  return run_tool(argc, argv, "Times a model or checks its outputs, with the flags of MindSpore Lite's benchmark.",
+                  kFlags, named_run, [&] { return text("Run Benchmark {} Failed : -1", name); });
+}

@@ -1,0 +1,30 @@
+# Installs the folder mindspore-lite, which has the layout and the library names of MindSpore Lite's release package.
+# Projects copy single libraries out of that, so each is whole and is named as its file is.
+
+set(lite mindspore-lite)
+
+sporeling_shared_library(lite_shared)
+
+get_directory_property(kernel_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/kernels BUILDSYSTEM_TARGETS)
+add_library(lite_static STATIC)
+foreach(target IN LISTS kernel_targets ITEMS sporeling_base sporeling_ir sporeling_passes sporeling_formats
+                                             sporeling_runtime sporeling_api)
+  target_sources(lite_static PRIVATE $<TARGET_OBJECTS:${target}>)
+  add_dependencies(lite_static ${target})
+endforeach()
+set_target_properties(lite_shared lite_static PROPERTIES OUTPUT_NAME mindspore-lite LINKER_LANGUAGE CXX)
+install(TARGETS lite_shared lite_static DESTINATION ${lite}/runtime/lib)
+
+# Nothing logs, but projects link upstream's logging library by name.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/no_logging.c CONTENT "typedef int no_logging;\n")
+add_library(mindspore_glog SHARED ${PROJECT_BINARY_DIR}/no_logging.c)
+install(TARGETS mindspore_glog DESTINATION ${lite}/runtime/third_party/glog)
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION ${lite}/runtime/include FILES_MATCHING PATTERN *.h)
+
+install(CODE [[
+  set(tools "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/mindspore-lite/tools")
+  file(MAKE_DIRECTORY "${tools}/benchmark" "${tools}/converter/converter" "${tools}/converter/lib")
+  file(CREATE_LINK ../../../bin/benchmark "${tools}/benchmark/benchmark" SYMBOLIC)
+  file(CREATE_LINK ../../../../bin/converter_lite "${tools}/converter/converter/converter_lite" SYMBOLIC)
+]])

@@ -1,0 +1,193 @@
+#include "formats/ms/write/encode.h"
+
+// As in flat_table.cc.
+#define FLATBUFFERS_LOCALE_INDEPENDENT 0
+
+#include <flatbuffers/flatbuffers.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/packed_strings.h"
+#include "formats/ms/fields.h"
+#include "formats/ms/operator_table.h"
+#include "ir/ops/elementwise.h"
+
+namespace sporeling::ms {
+namespace {
+
+using Offset = flatbuffers::Offset<void>;
+
+constexpr int kListTypeId = 17;
+constexpr int kComputedRole = 2;
+constexpr int kFromOnnx = 2;
+
+class Encoder {
+ public:
+  Encoder(const Sketch& sketch, bool halves_weights)
+      : sketch_(sketch),
+        halves_weights_(halves_weights),
+        builder_(sketch.size_bound(halves_weights)),
+        places_(sketch.values.size()) {}
+
+  std::string encode() {
+    std::vector<Offset> tensors;
+    for (size_t id = 0; id < sketch_.values.size(); ++id) {
+      places_[id] = tensors.size();
+      if (sketch_.values[id].is_used) tensors.push_back(tensor(sketch_.values[id]));
+    }
+    std::vector<Offset> nodes;
+    std::vector<Offset> subgraphs;
+    for (const Sketch::Body& body : sketch_.bodies) subgraphs.push_back(subgraph(body, subgraphs.size(), nodes));
+    builder_.Finish(table({{ModelField::kName, text("main")},
+                           {ModelField::kVersion, text("MindSpore Lite 2.3.0")},
+                           {ModelField::kInputs, indices(sketch_.bodies[0].inputs)},
+                           {ModelField::kOutputs, indices(sketch_.bodies[0].outputs)},
+                           {ModelField::kNodes, vector(nodes)},
+                           {ModelField::kTensors, vector(tensors)},
+                           {ModelField::kSubgraphs, vector(subgraphs)}},
+                          [&] { put<int32_t>(ModelField::kFramework, kFromOnnx); }),
+                    "MSL2");
+    return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
+  }
+
+ private:
+  template <typename T>
+  void put(int field, T value) {
+    builder_.AddElement(flatbuffers::FieldIndexToOffset(field), value);
+  }
+
+  /// `scalars` puts the other fields.
+  Offset table(const std::vector<std::pair<int, Offset>>& parts, const std::function<void()>& scalars = nullptr) {
+    const flatbuffers::uoffset_t start = builder_.StartTable();
+    for (const auto& [field, offset] : parts) builder_.AddOffset(flatbuffers::FieldIndexToOffset(field), offset);
+    if (scalars) scalars();
+    return builder_.EndTable(start);
+  }
+
+  Offset text(std::string_view letters) { return builder_.CreateString(letters.data(), letters.size()).Union(); }
+
+  template <typename T>
+  Offset vector(const std::vector<T>& values) {
+    return builder_.CreateVector(values).Union();
+  }
+
+  template <typename Ids>
+  Offset indices(const Ids& ids) {
+    std::vector<uint32_t> places;
+    places.reserve(ids.size());
+    for (const Sketch::Id id : ids) places.push_back(places_[id]);
+    return vector(places);
+  }
+
+  Offset elements(const Tensor& tensor) {
+    std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes()), byte_size(tensor.type()));
+    std::string packed;
+    if (tensor.dtype() == DType::kString) {
+      std::vector<std::string> strings(tensor.count());
+      for (int64_t i = 0; i < tensor.count(); ++i) strings[i] = tensor.string_at(i);
+      bytes = packed = pack_strings(strings);
+    }
+    builder_.ForceVectorAlignment(bytes.size(), 1, 16);
+    return builder_.CreateVector(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()).Union();
+  }
+
+  Offset tensor(const Sketch::Value& value) {
+    DType dtype = value.type.dtype;
+    std::vector<std::pair<int, Offset>> parts = {{TensorField::kName, text(value.name)}};
+    if (value.constant) {
+      Tensor stored = value.constant->tensor();
+      if (halves_weights_ && Sketch::suits_halving(stored)) stored = result_of(Cast{dtype = DType::kF16}, {&stored, 1});
+      parts.emplace_back(TensorField::kData, elements(stored));
+    }
+    // A list describes its items: their type, no known extents, and an unknown count.
+    if (value.type.form == Form::kList)
+      parts.emplace_back(TensorField::kData,
+                         elements(Tensor::copy_of({DType::kI32, {3}}, std::array{type_id(dtype), 0, -1}.data())));
+    const Shape& shape = value.type.shape;
+    require_support(std::ranges::all_of(shape, [](int64_t extent) { return extent <= INT32_MAX; }), "a ", value.type,
+                    " tensor is too large for .ms");
+    if (value.type.form == Form::kTensor)
+      parts.emplace_back(TensorField::kShape, vector(std::vector<int32_t>(shape.begin(), shape.end())));
+    std::vector<Offset> scales(value.note.scales.size());
+    for (size_t i = 0; i < scales.size(); ++i) {
+      scales[i] = table({}, [&] {
+        put<double>(QuantizationField::kScale, value.note.scales[i]);
+        put(QuantizationField::kZeroPoint, static_cast<int32_t>(value.note.zero_points[i]));
+        put<uint8_t>(QuantizationField::kIsSet, 1);
+      });
+    }
+    if (!scales.empty()) parts.emplace_back(TensorField::kQuantization, vector(scales));
+    return table(parts, [&] {
+      put<int32_t>(TensorField::kRole, value.constant ? 0 : kComputedRole);
+      put<int32_t>(TensorField::kType, value.type.form == Form::kList ? kListTypeId : type_id(dtype));
+      put<int32_t>(TensorField::kFormat, value.note.has_channels_last.value_or(true) ? kFormatNhwc : kFormatNchw);
+    });
+  }
+
+  Offset options_table(const Options& options, std::string_view layout) {
+    const std::vector<Options::Field> fields = Options::fields_of(layout);
+    std::vector<std::pair<int, Offset>> parts;
+    for (int i = 0; i < std::ssize(fields); ++i) {
+      const std::vector<double>& values = options.list(fields[i].name);
+      if (fields[i].kind == 'L' && !values.empty())
+        parts.emplace_back(i, vector(std::vector<int64_t>(values.begin(), values.end())));
+    }
+    return table(parts, [&] {
+      for (int i = 0; i < std::ssize(fields); ++i) {
+        const std::string_view name = fields[i].name;
+        switch (options.has(name) ? fields[i].kind : '-') {
+          case 'b': put(i, static_cast<uint8_t>(options.integer(name))); break;
+          case 'i': put(i, static_cast<int32_t>(options.integer(name))); break;
+          case 'l': put(i, options.integer(name)); break;
+          case 'f': put(i, static_cast<float>(options.real(name))); break;
+          default: break;
+        }
+      }
+    });
+  }
+
+  Offset node(const Sketch::Node& node) {
+    const auto tag = static_cast<uint8_t>(std::ranges::find(schema_names(), node.type) - schema_names().begin() + 1);
+    const Offset primitive =
+        table({{PrimitiveField::kOptions, options_table(node.options, find_operator(node.type)->layout)}},
+              [&] { put(PrimitiveField::kTag, tag); });
+    return table({{NodeField::kName, text(node.name)},
+                  {NodeField::kPrimitive, primitive},
+                  {NodeField::kInputs, indices(node.inputs)},
+                  {NodeField::kOutputs, indices(node.outputs)}});
+  }
+
+  Offset subgraph(const Sketch::Body& body, size_t index, std::vector<Offset>& nodes) {
+    std::vector<uint32_t> own_nodes;
+    std::set<Sketch::Id> tensors(body.inputs.begin(), body.inputs.end());
+    for (const Sketch::Node& each : body.nodes) {
+      own_nodes.push_back(nodes.size());
+      nodes.push_back(node(each));
+      tensors.insert(each.inputs.begin(), each.inputs.end());
+      tensors.insert(each.outputs.begin(), each.outputs.end());
+    }
+    return table({{SubgraphField::kName, text(concat("subgraph_", index))},
+                  {SubgraphField::kInputs, indices(body.inputs)},
+                  {SubgraphField::kOutputs, indices(body.outputs)},
+                  {SubgraphField::kNodes, vector(own_nodes)},
+                  {SubgraphField::kTensors, indices(tensors)}});
+  }
+
+  const Sketch& sketch_;
+  bool halves_weights_;
+  flatbuffers::FlatBufferBuilder builder_;
+  std::vector<uint32_t> places_;
+};
+
+}  // namespace
+
+int type_id(DType dtype) {
+  const std::optional<int> id = to_type_id(dtype);
+  if (!id) fail(Fault::kUnsupported, "the element type ", dtype, " cannot be written as .ms");
+  return *id;
+}
+
+std::string encode(const Sketch& sketch, bool halves_weights) { return Encoder(sketch, halves_weights).encode(); }
+
+}  // namespace sporeling::ms

@@ -1,0 +1,70 @@
+#include "formats/storage.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "base/error.h"
+#include "formats/node_log.h"
+
+namespace sporeling {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  fs::path real = fs::canonical(path, error);
+  if (error) fail(Fault::kFile, "cannot read '", path.native(), "': ", error.message());
+  return real;
+}
+
+bool is_inside(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+std::string find_beside(const fs::path& model, std::string_view location) {
+  const fs::path relative(location);
+  require(!location.empty() && location.find('\0') == location.npos && relative.is_relative() &&
+              !is_inside(relative.lexically_normal(), ".."),
+          "its external data '", location, "' is outside the model's folder");
+  const fs::path folder = resolved(model.has_parent_path() ? model.parent_path() : ".");
+  const fs::path target = resolved(folder / relative);
+  require(is_inside(target, folder) || is_inside(target, resolved(model).parent_path()), "its external data '",
+          location, "' is a link that leads outside the model's folder");
+  return target.native();
+}
+
+}  // namespace
+
+Storage::Storage(std::shared_ptr<const FileBytes> file, Secret secret)
+    : file_(std::move(file)),
+      secret_(std::move(secret)),
+      expansion_left_(most_expansion(file_ ? file_->bytes().size() : 0)) {}
+
+std::shared_ptr<Constant> Storage::lend(const TensorType& type, std::string_view bytes) const {
+  if (file_) return std::make_shared<Constant>(type, std::as_bytes(std::span(bytes)), file_);
+  const auto lender = std::make_shared<const FileBytes>(std::as_bytes(std::span(bytes)));
+  return std::make_shared<Constant>(Constant(type, lender->bytes(), lender).tensor());
+}
+
+Storage::Part Storage::external(std::string_view location, uint64_t offset, uint64_t size) {
+  require_support(file_ && !file_->path().empty(), "its elements are in the file '", location,
+                  "', so the model must be built from its path and not from memory");
+  auto found = opened_.find(location);
+  if (found == opened_.end()) {
+    auto file = std::make_shared<const FileBytes>(find_beside(file_->path(), location));
+    found = opened_.emplace(location, secret_.key.empty() ? std::move(file) : decrypt(*file, secret_)).first;
+  }
+  const std::span<const std::byte> bytes = found->second->bytes();
+  require(offset <= bytes.size() && size <= bytes.size() - offset, "its external data takes ", size,
+          " bytes from offset ", offset, ", but '", location, "' has only ", bytes.size());
+  return {{reinterpret_cast<const char*>(bytes.data()) + offset, size}, found->second};
+}
+
+void Storage::count_expansion(size_t bytes) {
+  require_support(bytes <= expansion_left_, "the sparse or compressed tensors are too large for the size of the file");
+  expansion_left_ -= bytes;
+}
+
+}  // namespace sporeling
