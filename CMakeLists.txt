@@ -14,3 +14,6 @@ if(SPORELING_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+add_library(bench_runner MODULE bench/runner.cc)
+target_link_libraries(bench_runner PRIVATE sporeling::sporeling)

@@ -21,7 +21,7 @@ TYPED_PYTHON := bench examples scripts
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build demo test test-aarch64 bench lint format sanitize check-all help
+.PHONY: build demo test test-aarch64 bench lint reference format sanitize check-all help
 .PHONY: build-packages test-packages demo-tools tools oracles minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
@@ -54,12 +54,16 @@ bench: build tools ## Race the other runtimes; SET=NAME picks other models, and 
 	scripts/export_models.sh $(filter-out corpus-%,$(SET)) $(addsuffix @16,$(filter suite held-out,$(SET)))
 	@SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m bench --set $(SET) $(ARGS)
 
-lint: configure-tests tools ## Check with clang-format, ruff, mypy and clang-tidy
+lint: configure-tests tools reference ## Check with clang-format, ruff, mypy and clang-tidy
 	@clang-format --dry-run --Werror $(C_FAMILY)
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy $(TYPED_PYTHON)
-	@$(TOOLS)/python scripts/tidy.py --build $(RELEASE) --stamps "$(SPORELING_CACHE)/tidy" $(filter-out %.h,$(C_FAMILY))
+	cmake --build $(RELEASE) --target sporeling_schema
+	@$(TOOLS)/python scripts/tidy.py --build $(RELEASE) --record .ci/tidy-passed $(filter-out %.h,$(C_FAMILY))
+
+reference: test-packages ## Make the API reference from the headers, in build/reference
+	doxygen docs/Doxyfile
 
 format: test-packages tools ## Format all C, C++ and Python in place
 	@clang-format -i $(C_FAMILY)
@@ -69,14 +73,15 @@ format: test-packages tools ## Format all C, C++ and Python in place
 # A sanitizer's own exit status is 1, which a test of a bad file would take for a clean refusal.
 sanitize: export ASAN_OPTIONS := exitcode=99
 sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
-sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thread pool under TSan
+sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thread pool and serving under TSan
 	$(CONFIGURE) -B $(SANITIZE) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=address,undefined
 	cmake --build $(SANITIZE)
 	$(CTEST) --test-dir $(SANITIZE)
 	SPORELING_BUILD_DIR=$(SANITIZE) $(PYTEST) tests/cli tests/formats
 	$(CONFIGURE) -B $(SANITIZE_THREADS) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=thread
-	cmake --build $(SANITIZE_THREADS) --target base_test
+	cmake --build $(SANITIZE_THREADS) --target base_test serving_test
 	$(SANITIZE_THREADS)/bin/base_test --gtest_brief=1
+	$(SANITIZE_THREADS)/bin/serving_test --gtest_brief=1
 
 check-all: test lint sanitize test-aarch64 ## Everything that CI runs
 

@@ -49,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         type=int,
         default=[1, 2],
-        help="default 1 2; idle uses the largest, and the other figures but latency the first",
+        help="default 1 2; idle uses the largest, and the other figures but latency and serving the first",
     )
     add("--seconds", type=float, default=2.0, help="timed runs for each engine, model and figure (default 2)")
     add("--starts", type=int, default=3, help="fresh processes that measure start-up or memory (default 3)")

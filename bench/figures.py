@@ -19,7 +19,7 @@ class Figure:
     title: str
     target: float | None
     threads: int
-    quantity: Literal["latency", "falling asleep", "first result", "memory", "decoding"] = "latency"
+    quantity: Literal["latency", "falling asleep", "first result", "memory", "decoding", "serving"] = "latency"
     peers: Sequence[str] = PEERS
     batch: int = 1
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -34,19 +34,12 @@ class Figure:
 
     @property
     def unit(self) -> str:
-        return (
-            "MiB"
-            if self.quantity == "memory"
-            else "ms a token"
-            if self.quantity == "decoding"
-            else "ms"
-            if self.batch == 1
-            else "ms a batch"
-        )
+        units = {"memory": "MiB", "decoding": "ms a token", "serving": "ms a request"}
+        return units.get(self.quantity, "ms" if self.batch == 1 else "ms a batch")
 
 
 def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
-    """Plain latency is measured at each thread count, idling at the largest, and the rest at the first."""
+    """Plain latency and serving are measured at each thread count, idling at the largest, and the rest at the first."""
     first = thread_counts[0]
     return [
         *(Figure("latency", "Latency", 1.3, threads) for threads in thread_counts),
@@ -55,6 +48,7 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("litert", "Latency against LiteRT", None, first, peers=("litert",)),
         Figure("reduced", "Latency at reduced precision", None, first, peers=("openvino",), reduced=True),
         Figure("throughput", f"Throughput at batch {THROUGHPUT_BATCH}", 1.15, first, batch=THROUGHPUT_BATCH),
+        *(Figure("serving", "Serving many callers", 1.2, threads, "serving") for threads in thread_counts),
         Figure("start", "From opening the file to the first result", 2, first, "first result"),
         Figure("memory", "Peak memory", 1.3, first, "memory"),
         Figure("idle", "From a run's end until the threads sleep", None, max(thread_counts), "falling asleep"),

@@ -24,7 +24,12 @@ PEER_TOLERANCE = 1e-2
 REDUCED_TOLERANCE = 0.25
 """The same for every engine at reduced precision, where the table shows each error."""
 TURN_SECONDS = 0.25
-TURNS = {"latency": worker.take_turn, "falling asleep": worker.time_falling_asleep, "decoding": worker.time_decoding}
+TURNS = {
+    "latency": worker.take_turn,
+    "falling asleep": worker.time_falling_asleep,
+    "decoding": worker.time_decoding,
+    "serving": worker.time_serving,
+}
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -125,8 +130,15 @@ class Race:
 
     def _start(self, entrant: Entrant, process: Process) -> worker.Start:
         inputs = inputs_of(self._model)
+        figure = self._figure
         start = process.call(
-            worker.start, entrant.engine, entrant.file, inputs, self._figure.threads, self._figure.reduced
+            worker.start,
+            entrant.engine,
+            entrant.file,
+            inputs,
+            figure.threads,
+            figure.reduced,
+            figure.quantity == "serving",
         )
         self._check(entrant, process)
         return start

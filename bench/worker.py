@@ -11,7 +11,7 @@ from typing import cast
 
 import numpy as np
 
-from bench import engines
+from bench import engines, serving
 
 WARM_UP_RUNS = 2
 SETTLE_LIMIT_SECONDS = 5.0
@@ -54,14 +54,19 @@ def version(engine: str) -> str:
     return engines.load(engine).version()
 
 
-def start(engine: str, model: Path, input_file: Path, threads: int, reduced: bool = False) -> Start:
+def start(
+    engine: str, model: Path, input_file: Path, threads: int, reduced: bool = False, serves: bool = False
+) -> Start:
     """Loads the engine's library, opens the model on the input, and warms it up."""
     global _session, _inputs
     _inputs = inputs = list(np.load(input_file).values()) if input_file.suffix == ".npz" else [np.load(input_file)]
     baseline = _peak_resident_mib()
     library = engines.load(engine)
     opened = time.perf_counter()
-    _session = (library.ReducedSession if reduced else library.Session)(model, inputs, threads)
+    if serves:
+        _session = serving.Server(library.serving_setups(model, inputs, threads))
+    else:
+        _session = (library.ReducedSession if reduced else library.Session)(model, inputs, threads)
     _session.run()
     first_result = time.perf_counter() - opened
     for _ in range(WARM_UP_RUNS):
@@ -83,6 +88,14 @@ def take_turn(seconds: float) -> list[float]:
         times.append((now - before) * 1e3)
     _settle()
     return times
+
+
+def time_serving(seconds: float) -> list[float]:
+    """Milliseconds from one answer to the next."""
+    _session.run()
+    rate = serving.requests_a_second(cast(serving.Server, _session).callers, seconds)
+    _settle()
+    return [1e3 / rate]
 
 
 def time_decoding(_seconds: float) -> list[float]:

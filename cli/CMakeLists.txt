@@ -13,7 +13,7 @@ set_source_files_properties(main.cc json.cc lite/flags.cc PROPERTIES COMPILE_OPT
 add_executable(sporeling_cli main.cc)
 set_target_properties(sporeling_cli PROPERTIES OUTPUT_NAME sporeling)
 add_executable(converter_lite lite/converter_lite.cc)
-add_executable(benchmark lite/benchmark.cc lite/accuracy.cc)
+add_executable(benchmark lite/benchmark.cc lite/accuracy.cc lite/parallel.cc)
 
 # One search path serves the build folder and the install. CMake would otherwise pad the first with an empty entry, which
 # means the current folder.

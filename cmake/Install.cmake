@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS sporeling EXPORT sporeling LIBRARY DESTINATION lib)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include FILES_MATCHING PATTERN *.h)
+sporeling_install_headers(.)
 
 # The library has no dependencies to find, so its target is the whole package.
 install(EXPORT sporeling NAMESPACE sporeling:: FILE sporelingConfig.cmake DESTINATION lib/cmake/sporeling)

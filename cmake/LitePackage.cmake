@@ -20,7 +20,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/no_logging.c CONTENT "typedef int no
 add_library(mindspore_glog SHARED ${PROJECT_BINARY_DIR}/no_logging.c)
 install(TARGETS mindspore_glog DESTINATION ${lite}/runtime/third_party/glog)
 
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION ${lite}/runtime/include FILES_MATCHING PATTERN *.h)
+sporeling_install_headers(${lite}/runtime)
 
 install(CODE [[
   set(tools "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/mindspore-lite/tools")

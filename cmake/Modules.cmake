@@ -24,8 +24,6 @@ function(sporeling_test name)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   sporeling_precompile(${name}_test <gmock/gmock.h>)
-  if(NOT SPORELING_SANITIZE)
-    target_compile_options(${name}_test PRIVATE -O0) # Test bodies take longer to optimise than to run.
-  endif()
+  target_compile_options(${name}_test PRIVATE -O0) # Test bodies take longer to optimise than to run.
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX ${name}.)
 endfunction()

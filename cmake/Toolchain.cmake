@@ -27,7 +27,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
 add_link_options(-Wl,--gc-sections)
 
 if(SPORELING_SANITIZE)
-  add_compile_options(-O1 -g1 -UNDEBUG -fno-omit-frame-pointer -fsanitize=${SPORELING_SANITIZE}
+  # Instrumented code is slow to optimise, so only the modules that compute ask for that.
+  add_compile_options(-O0 -g1 -UNDEBUG -fno-omit-frame-pointer -fsanitize=${SPORELING_SANITIZE}
                       -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SPORELING_SANITIZE})
 endif()

@@ -1,7 +1,7 @@
 """Runs clang-tidy on every core, over the sources that are new or changed since they last passed.
 
-A pass leaves a stamp named by the content of the source, of the project headers that it includes and of the
-configuration. Paths and times play no part, so stamps hold for any clone.
+The record of passes has a digest for each source: of its content, of the project headers that it includes and of the
+configuration. Paths and times play no part, so a record that is committed holds for any clone.
 """
 
 import argparse
@@ -46,10 +46,10 @@ def units_of_build(build: Path) -> dict[Path, Unit]:
     return units
 
 
-def unit_of_user_program(source: Path) -> Unit:
+def unit_of_user_program(source: Path, build: Path) -> Unit:
     """A source that the build does not compile is a program written against the public headers."""
     compiler, standard = ("gcc", "-std=c99") if source.suffix == ".c" else ("g++", "-std=c++17")
-    return Unit(source, ROOT, compiler, [standard, f"-I{ROOT}", f"-I{ROOT / 'include'}"])
+    return Unit(source, ROOT, compiler, [standard, f"-I{ROOT}", f"-I{ROOT / 'include'}", f"-isystem{build}"])
 
 
 @cache
@@ -63,38 +63,42 @@ def digest(unit: Unit) -> str:
     files = [unit.directory / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
     files += [folder / ".clang-tidy" for folder in unit.source.parents if (folder / ".clang-tidy").exists()]
     contents = [tidy_version(), *(file.read_bytes() for file in files)]
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
 
 
-def passes(unit: Unit, stamps: Path) -> bool:
-    stamp = stamps / digest(unit)
-    if stamp.exists():
-        return True
+def verify(unit: Unit, passed: set[str]) -> str | None:
+    """Its line in the record, or None if it fails."""
+    name = unit.source.relative_to(ROOT)
+    line = f"{name} {digest(unit)}"
+    if line in passed:
+        return line
     command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, *CLANG_FLAGS]
     result = subprocess.run(command, cwd=unit.directory, capture_output=True, text=True, check=False)
-    name = unit.source.relative_to(ROOT)
     if result.returncode != 0:
         print(f"FAILED {name}\n{result.stdout}{result.stderr}", flush=True)
-        return False
+        return None
     print(f"ok     {name}", flush=True)
-    stamp.touch()
-    return True
+    return line
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="the folder with compile_commands.json")
-    parser.add_argument("--stamps", type=Path, required=True, help="the folder that remembers what has passed")
+    parser.add_argument("--record", type=Path, required=True, help="the file that remembers what has passed")
     parser.add_argument("sources", type=Path, nargs="+")
     options = parser.parse_args()
 
-    options.stamps.mkdir(parents=True, exist_ok=True)
+    passed = set(options.record.read_text().splitlines())
     built = units_of_build(options.build)
-    units = [built.get(source) or unit_of_user_program(source) for source in map(Path.resolve, options.sources)]
+    units = [
+        built.get(source) or unit_of_user_program(source, options.build.resolve())
+        for source in map(Path.resolve, options.sources)
+    ]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(partial(passes, stamps=options.stamps), units))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
-    return 0 if all(results) else 1
+        clean = [line for line in pool.map(partial(verify, passed=passed), units) if line]
+    options.record.write_text("".join(f"{line}\n" for line in clean))
+    print(f"clang-tidy: {len(clean)} of {len(units)} files are clean")
+    return 0 if len(clean) == len(units) else 1
 
 
 if __name__ == "__main__":

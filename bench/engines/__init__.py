@@ -46,6 +46,8 @@ class Engine(Protocol):
     """In fp32."""
     ReducedSession: Opener
     """The same at the precision that the engine picks when it may. Only those in the `reduced` figure have it."""
+    serving_setups: Callable[[Path, list[Array], int], list[list[Session]]]
+    """Each way to serve with so many threads in all, as its callers. Only those in the `serving` figure have it."""
 
 
 def load(name: str) -> Engine:

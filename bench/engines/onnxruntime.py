@@ -1,5 +1,6 @@
 """ONNX Runtime's CPU provider, with all its graph optimisations."""
 
+import copy
 from pathlib import Path
 
 import onnxruntime
@@ -46,3 +47,12 @@ class Session:
 
     def outputs(self) -> list[Array]:
         return list(self._binding.copy_outputs_to_cpu())
+
+
+def serving_setups(model: Path, inputs: list[Array], threads: int) -> list[list[Session]]:
+    """One session of one thread that every caller runs, or one caller with all the threads."""
+    shared = Session(model, inputs, 1)
+    callers = [copy.copy(shared) for _ in range(threads)]
+    for caller in callers:
+        caller.set_inputs([value.copy() for value in inputs])
+    return [callers] if threads == 1 else [callers, [Session(model, inputs, threads)]]

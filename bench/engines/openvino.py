@@ -23,16 +23,8 @@ def require_no_avx512(compiled: openvino.CompiledModel) -> None:
             raise RuntimeError(f"it ignores ONEDNN_MAX_CPU_ISA, and chose {kernel}")
 
 
-class Session:
-    reduced = False
-
-    def __init__(self, model: Path, inputs: list[Array], threads: int) -> None:
-        settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
-        if not self.reduced:
-            settings["INFERENCE_PRECISION_HINT"] = "f32"
-        compiled = CORE.compile_model(model, "CPU", settings)
-        if os.environ.get("ONEDNN_MAX_CPU_ISA") == "AVX2":
-            require_no_avx512(compiled)
+class Request:
+    def __init__(self, compiled: openvino.CompiledModel, inputs: list[Array]) -> None:
         self._request = compiled.create_infer_request()
         for tensor, value in zip(self._request.input_tensors, inputs, strict=True):
             tensor.data[...] = value
@@ -44,5 +36,31 @@ class Session:
         return [tensor.data.copy() for tensor in self._request.output_tensors]
 
 
+class Session(Request):
+    reduced = False
+
+    def __init__(self, model: Path, inputs: list[Array], threads: int) -> None:
+        settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
+        if not self.reduced:
+            settings["INFERENCE_PRECISION_HINT"] = "f32"
+        compiled = CORE.compile_model(model, "CPU", settings)
+        if os.environ.get("ONEDNN_MAX_CPU_ISA") == "AVX2":
+            require_no_avx512(compiled)
+        super().__init__(compiled, inputs)
+
+
 class ReducedSession(Session):
     reduced = True
+
+
+def serving_setups(model: Path, inputs: list[Array], threads: int) -> list[list[Request]]:
+    """The throughput hint and a stream for each thread, with as many requests as they advise, or the latency hint."""
+    setups: list[list[Request]] = [[Session(model, inputs, threads)]]
+    for choice in ({"PERFORMANCE_HINT": "THROUGHPUT"}, {"NUM_STREAMS": str(threads)}):
+        compiled = CORE.compile_model(
+            model, "CPU", {**choice, "INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
+        )
+        setups.append(
+            [Request(compiled, inputs) for _ in range(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))]
+        )
+    return setups

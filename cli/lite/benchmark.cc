@@ -9,12 +9,13 @@
 #include "../timing.h"
 #include "accuracy.h"
 #include "flags.h"
+#include "parallel.h"
 
 namespace sporeling::cli {
 namespace {
 
 constexpr int kMaxThreads = 1024;
-constexpr std::string_view kOfTheRunner = "Only for --enableParallelPredict";
+constexpr std::string_view kOfThePool = "Changes nothing: all workers share one pool of threads";
 
 constexpr Flag kFlags[] = {
     {"modelFile", "", "The model, in any format that Sporeling loads"},
@@ -39,18 +40,18 @@ constexpr Flag kFlags[] = {
     {"decryptKey", "", "The model's key for AES-GCM, in hexadecimal"},
     {"cryptoLibPath", "", "A libcrypto to use instead of the system's"},
     {"perfEvent", "CYCLE", "Only for --perfProfiling"},
-    {"parallelNum", "2", kOfTheRunner},
-    {"parallelTaskNum", "2", kOfTheRunner},
-    {"workersNum", "2", kOfTheRunner},
-    {"enableSharedThreadPool", "false", kOfTheRunner},
-    {"threadNumLimitPerWorker", "", kOfTheRunner},
-    {"threadNumRemainingPerWorker", "", kOfTheRunner},
+    {"enableParallelPredict", "false", "Times calls to a ModelParallelRunner, whose workers each have --numThreads"},
+    {"workersNum", "2", "Its workers"},
+    {"parallelNum", "2", "The threads that call it"},
+    {"parallelTaskNum", "2", "The calls that each of those makes"},
+    {"enableSharedThreadPool", "false", kOfThePool},
+    {"threadNumLimitPerWorker", "", kOfThePool},
+    {"threadNumRemainingPerWorker", "", kOfThePool},
     {"device", "CPU", "", "models run on the CPU; use --device=CPU"},
     {"provider", "litert", "", "there are no other providers; leave the flag out"},
     {"perfProfiling", "false", "", "use --timeProfiling=true, or run this under perf stat"},
-    {"enableParallelPredict", "false", "", "run one benchmark for each worker instead"},
     {"enableGLTexture", "false", "", "it needs a GPU; leave the flag out"},
-    {"delegateMode", "", "", "there are no delegates; leave the flag out"},
+    {"delegateMode", "", "", "there are no built-in delegates; leave the flag out"},
     {"deviceId", "-1", "", "it chooses a GPU or an Ascend device; leave the flag out"},
     {"rankId", "-1", "", "it is for distributed runs; leave the flag out"},
     {"GroupInfoFile", "", "", "it is for distributed runs; leave the flag out"},
@@ -130,6 +131,13 @@ void run(const Flags& flags, const std::string& name) {
     print("MarkAccuracy\n");
     check(model.api().Predict());
     check_accuracy(model.api(), flags.string("benchmarkDataFile"), thresholds);
+  } else if (flags.is_set("enableParallelPredict")) {
+    const ParallelLoad load{flags.integer("workersNum", 1, kMaxThreads), flags.integer("parallelNum", 1, kMaxThreads),
+                            flags.integer("parallelTaskNum", 1, kMaxRuns)};
+    const double seconds =
+        time_parallel_calls(flags.string("modelFile"), engine_of(flags), load, model.api().GetInputs());
+    print(text("parallel predict all run time: {:f} ms, for {}\n", seconds * 1e3,
+               counted(static_cast<size_t>(load.callers) * load.calls_each, "call")));
   } else {
     print("Running warm up loops...\n");
     for (int i = 0; i < warm_ups; ++i) check(model.api().Predict());
@@ -145,6 +153,7 @@ void run(const Flags& flags, const std::string& name) {
 }  // namespace
 }  // namespace sporeling::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): run_tool catches what the function that it is given throws.
 int main(int argc, char** argv) {
   using namespace sporeling::cli;
   std::string name;

@@ -24,6 +24,10 @@ enum DeviceType {
   kInvalidDeviceType = 100,
 };
 
+enum DelegateMode { kNoDelegate = 0, kCoreML = 1, kNNAPI = 2 };
+
+class AbstractDelegate;
+class Delegate;
 class DeviceInfoContext;
 
 /// How a model is to run. Copies share their settings.
@@ -56,6 +60,16 @@ class MS_API Context {
   bool GetEnableParallel() const;
   void SetMultiModalHW(bool float_mode);
   bool GetMultiModalHW() const;
+
+  /// Is offered the nodes of each model that is built from now on. The two pairs are one setting.
+  void SetDelegate(const std::shared_ptr<Delegate>& delegate);
+  std::shared_ptr<Delegate> GetDelegate() const;
+  void set_delegate(const std::shared_ptr<AbstractDelegate>& delegate);
+  std::shared_ptr<AbstractDelegate> get_delegate() const;
+
+  /// Neither of these exists here, so a model runs on the devices below.
+  void SetBuiltInDelegate(DelegateMode mode);
+  DelegateMode GetBuiltInDelegate() const;
 
   /// One to three devices, in order of preference. A model runs on the first that `Model::CheckModelSupport` accepts.
   std::vector<std::shared_ptr<DeviceInfoContext>>& MutableDeviceInfo();

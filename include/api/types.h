@@ -22,6 +22,8 @@ enum ModelType : uint32_t { kMindIR = 0, kAIR = 1, kOM = 2, kONNX = 3, kMindIR_L
 
 enum QuantizationType : uint32_t { kNoQuant = 0, kWeightQuant = 1, kFullQuant = 2, kUnknownQuantType = 0xFFFFFFFF };
 
+enum OptimizationLevel : uint32_t { kO0 = 0, kO2 = 2, kO3 = 3, kAuto = 4, kOptimizationType = 0xFFFFFFFF };
+
 struct QuantParam {
   int bit_num;
   double scale;
@@ -48,6 +50,9 @@ class MS_API MSTensor {
   /// Like `CreateTensor`, but borrows `data`. It stays the caller's to free, whatever `own_data` says.
   static MSTensor* CreateRefTensor(const std::string& name, enum DataType type, const std::vector<int64_t>& shape,
                                    const void* data, size_t data_len, bool own_data = true) noexcept;
+  /// A tensor whose device data are `data`, or a null handle.
+  static MSTensor CreateDeviceTensor(const std::string& name, enum DataType type, const std::vector<int64_t>& shape,
+                                     void* data, size_t data_len) noexcept;
   /// Reads a file of raw elements. Without a shape the tensor has one axis.
   static MSTensor* CreateTensorFromFile(const std::string& file, enum DataType type = DataType::kNumberTypeUInt8,
                                         const std::vector<int64_t>& shape = {}) noexcept;
@@ -90,7 +95,7 @@ class MS_API MSTensor {
   size_t DataSize() const;
   /// Whether the tensor was created with its data, or is a model's weight.
   bool IsConst() const;
-  /// False: a tensor's data are in ordinary memory.
+  /// Whether it has device data.
   bool IsDevice() const;
 
   /// The data themselves, not a copy; null while there are none.
@@ -103,6 +108,10 @@ class MS_API MSTensor {
   /// With `own_data` the tensor releases them in the end, so they must be another tensor's own, or come from
   /// `allocator()`, or from `malloc` where that is none or the library's.
   void SetData(void* data, bool own_data = true);
+  /// An address that only the user's own kernels can follow. The library keeps it, and neither reads nor frees it.
+  void SetDeviceData(void* data);
+  void* GetDeviceData();
+
   std::shared_ptr<Allocator> allocator() const;
   /// Where `MutableData` allocates from now on.
   void SetAllocator(std::shared_ptr<Allocator> allocator);

@@ -46,6 +46,15 @@ MS_API MSStatus MSModelBuildFromFile(MSModelHandle model, const char* model_path
 
 MS_API MSStatus MSModelResize(MSModelHandle model, MSTensorHandleArray inputs, MSShapeInfo* shape_infos,
                               size_t shape_info_num);
+/** The bytes of memory that a run needs at the present sizes, beyond the weights, the inputs and the outputs. 0 unless
+ * the model is built and has sizes. */
+MS_API size_t MSModelCalcWorkspaceSize(MSModelHandle model);
+/** Has a built model run in this memory, which may have any alignment and content, and is not used between runs. It
+ * stays the caller's, and null takes it back. `MSModelPredict` then allocates nothing, or gives
+ * `kMSStatusLiteParamInvalid` if the memory is smaller than `MSModelCalcWorkspaceSize`, which a resize may change. A
+ * run with callbacks, or whose shapes depend on data, allocates whatever more it needs. */
+MS_API void MSModelSetWorkspace(MSModelHandle model, void* workspace, size_t workspace_size);
+
 /** Sets `*outputs`, which need not be initialised, to what `MSModelGetOutputs` gives. The callbacks may be null. */
 MS_API MSStatus MSModelPredict(MSModelHandle model, MSTensorHandleArray inputs, MSTensorHandleArray* outputs,
                                MSKernelCallBackC before, MSKernelCallBackC after);

@@ -3,8 +3,14 @@ add_library(sporeling_api OBJECT ${sources})
 target_include_directories(sporeling_api PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 sporeling_precompile(sporeling_api)
 find_path(SIMPLEINI_INCLUDE_DIR SimpleIni.h REQUIRED)
-target_include_directories(sporeling_api SYSTEM PRIVATE ${SIMPLEINI_INCLUDE_DIR})
-target_compile_definitions(sporeling_api PRIVATE SPORELING_VERSION="${PROJECT_VERSION}")
+target_include_directories(sporeling_api SYSTEM PRIVATE ${SIMPLEINI_INCLUDE_DIR} ${FLATBUFFERS_INCLUDE_DIR}
+                                                        ${PROJECT_BINARY_DIR})
+add_dependencies(sporeling_api sporeling_schema)
+# FlatBuffers would otherwise need its library, for a locale.
+target_compile_definitions(sporeling_api PRIVATE SPORELING_VERSION="${PROJECT_VERSION}" FLATBUFFERS_LOCALE_INDEPENDENT=0)
+if(NOT SPORELING_SANITIZE)
+  target_compile_options(sporeling_api PRIVATE -Os)
+endif()
 
 # Links the whole library under a name.
 function(sporeling_shared_library name)
@@ -28,8 +34,11 @@ endfunction()
 sporeling_shared_library(sporeling)
 add_library(sporeling::sporeling ALIAS sporeling)
 set_target_properties(sporeling PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-# Programs write #include "include/api/model.h", so the include path is the folder above include/.
-target_include_directories(sporeling PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:.>)
+# Programs write #include "include/api/model.h", but also "schema/model_generated.h".
+target_include_directories(
+  sporeling INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>"
+                      $<INSTALL_INTERFACE:.> $<INSTALL_INTERFACE:include> $<INSTALL_INTERFACE:include/third_party>)
+target_include_directories(sporeling SYSTEM INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR};${PROJECT_BINARY_DIR}/include>")
 target_compile_features(sporeling INTERFACE cxx_std_17)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Install.cmake)

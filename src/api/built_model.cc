@@ -1,7 +1,6 @@
 #include "api/built_model.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "api/callbacks.h"
 #include "api/data_types.h"
@@ -16,19 +15,6 @@ using mindspore::kLiteInputTensorError;
 using mindspore::kLiteParamInvalid;
 using mindspore::MSTensor;
 
-std::vector<mindspore::QuantParam> quant_params_of(const PortNote& note, DType dtype) {
-  std::vector<mindspore::QuantParam> params;
-  const double count = std::ldexp(1.0, bits_of(dtype));
-  const double low = is_signed_integer(dtype) ? -count / 2 : 0;
-  for (size_t i = 0; i < note.scales.size(); ++i) {
-    const auto zero_point = static_cast<int32_t>(note.zero_points[i]);
-    const double scale = note.scales[i];
-    params.push_back(
-        {bits_of(dtype), scale, zero_point, scale * (low - zero_point), scale * (low + count - 1 - zero_point)});
-  }
-  return params;
-}
-
 /// `first_note` is that of the first port.
 std::vector<MSTensor> make_tensors(const Graph& graph, std::span<const Port> ports, size_t first_note,
                                    std::span<const TensorType> types, const Settings& settings) {
@@ -38,15 +24,17 @@ std::vector<MSTensor> make_tensors(const Graph& graph, std::span<const Port> por
     const PortNote note = graph.notes.empty() ? PortNote() : graph.notes[first_note + index];
     const auto tensor =
         TensorImpl::of_model(ports[index].name, types[index], note.has_channels_last.value_or(graph.has_channels_last));
-    tensor->quant_params = quant_params_of(note, types[index].dtype);
+    tensor->set_scales({note.scales.begin(), note.scales.end()}, {note.zero_points.begin(), note.zero_points.end()},
+                       types[index].dtype);
     tensors.emplace_back(tensor).SetAllocator(settings.allocator());
   }
   return tensors;
 }
 
 /// At the sizes that the file suggests for its open extents, if it does and they work.
-Session make_session(const std::shared_ptr<const Program>& program, const SessionOptions& options) {
-  Session session(program, options);
+Session make_session(const std::shared_ptr<const Program>& program, const SessionOptions& options,
+                     std::shared_ptr<Workspace> workspace) {
+  Session session(program, options, std::move(workspace));
   const Graph& graph = session.graph();
   if (session.is_sized() || graph.notes.empty()) return session;
   std::vector<Shape> shapes;
@@ -71,15 +59,23 @@ TensorList TensorList::of(const std::vector<MSTensor>& tensors) {
   return {tensors.size(), [&tensors](size_t index) -> const MSTensor& { return tensors[index]; }};
 }
 
-BuiltModel::BuiltModel(Graph source, const Settings& settings)
-    : program_(std::make_shared<Program>(std::move(source), settings.kernel_table())),
+BuiltModel::BuiltModel(Loaded loaded, const Settings& settings, std::shared_ptr<Workspace> workspace)
+    : program_(std::move(loaded.program)),
+      is_delegated_(loaded.is_delegated),
       options_(settings.session_options()),
-      session_(make_session(program_, options_)),
+      session_(make_session(program_, options_, std::move(workspace))),
       inputs_(make_tensors(session_.graph(), session_.graph().inputs, 0, session_.input_types(), settings)),
       outputs_(
           make_tensors(session_.graph(), session_.graph().outputs, inputs_.size(), session_.output_types(), settings)),
       bindings_(inputs_.size(), outputs_.size()),
       strings_(inputs_.size()) {}
+
+const Graph& BuiltModel::file_graph() const {
+  if (is_delegated_)
+    refuse(mindspore::kLiteNotSupport,
+           "a delegate or a provider has replaced nodes of the model, which so cannot be written or given new weights");
+  return program_->source();
+}
 
 void BuiltModel::resize(const TensorList& inputs, std::span<const std::vector<int64_t>> shapes) {
   if (inputs.count != inputs_.size() || shapes.size() != inputs_.size()) {
@@ -138,8 +134,7 @@ void BuiltModel::update_weights(const std::vector<MSTensor>& weights) {
 }
 
 void BuiltModel::update_weights(const NamedWeights& weights, const WeightCheck& check) {
-  auto program =
-      std::make_shared<const Program>(with_weights(program_->source(), weights, check), program_->kernel_table());
+  auto program = std::make_shared<const Program>(with_weights(file_graph(), weights, check), program_->kernel_table());
   session_.replace_program(program);
   program_ = std::move(program);
 }
@@ -201,12 +196,12 @@ void BuiltModel::end_run() {
 }
 
 void BuiltModel::predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
-                         const mindspore::MSKernelCallBack& after) {
+                         const mindspore::MSKernelCallBack& after, const Limits& limits) {
   begin_run(inputs);
   if (before || after) {
-    session_.observe(bindings_.inputs(), bindings_.outputs(), observer_for(session_.graph(), before, after));
+    session_.observe(bindings_.inputs(), bindings_.outputs(), observer_for(session_.graph(), before, after), limits);
   } else {
-    session_.run(bindings_.inputs(), bindings_.outputs());
+    session_.run(bindings_.inputs(), bindings_.outputs(), limits);
   }
   end_run();
 }
@@ -216,6 +211,19 @@ std::vector<StepTime> BuiltModel::profile() {
   std::vector<StepTime> steps = session_.profile(bindings_.inputs(), bindings_.outputs());
   end_run();
   return steps;
+}
+
+void BuiltModel::borrow_workspace(std::span<std::byte> memory) {
+  for (size_t index = 0; index < outputs_.size() && session_.is_sized(); ++index) bind_output(index);
+  session_.borrow_workspace(memory);
+}
+
+void BuiltModel::release_memory() {
+  session_.release_memory();
+  bindings_.release_stand_ins();
+  for (const auto* tensors : {&inputs_, &outputs_}) {
+    for (const MSTensor& tensor : *tensors) tensor.impl()->data.release_spare();
+  }
 }
 
 Verdict BuiltModel::check(double tolerance) {

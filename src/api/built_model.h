@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "api/bindings.h"
-#include "api/settings.h"
+#include "api/loading.h"
 #include "include/api/types.h"
 #include "ir/lineage.h"
 #include "runtime/check.h"
@@ -29,10 +29,12 @@ struct TensorList {
 /// A session, and the tensors through which callers reach it.
 class BuiltModel {
  public:
-  /// `source` is as it was read, and no other model has its constants.
-  BuiltModel(Graph source, const Settings& settings);
+  /// Without a workspace it has one of its own.
+  BuiltModel(Loaded loaded, const Settings& settings, std::shared_ptr<Workspace> workspace = nullptr);
 
   const Program& program() const { return *program_; }
+  /// Refuses if a delegate has changed it.
+  const Graph& file_graph() const;
   const Session& session() const { return session_; }
   const std::vector<mindspore::MSTensor>& inputs() const { return inputs_; }
   const std::vector<mindspore::MSTensor>& outputs() const { return outputs_; }
@@ -43,9 +45,14 @@ class BuiltModel {
   void update_weights(const std::vector<mindspore::MSTensor>& weights);
   void update_weights(const NamedWeights& weights, const WeightCheck& check);
   void predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
-               const mindspore::MSKernelCallBack& after);
+               const mindspore::MSKernelCallBack& after, const Limits& limits = {});
   std::vector<StepTime> profile();
   Verdict check(double tolerance);
+
+  /// As the session's. It also takes whatever else a run at the present sizes would.
+  void borrow_workspace(std::span<std::byte> memory);
+  void share_workspace(std::shared_ptr<Workspace> workspace) { session_.share_workspace(std::move(workspace)); }
+  void release_memory();
 
  private:
   void bind_input(size_t index, const mindspore::MSTensor& given);
@@ -54,6 +61,7 @@ class BuiltModel {
   void end_run();
 
   std::shared_ptr<const Program> program_;
+  bool is_delegated_;
   SessionOptions options_;
   Session session_;
   std::vector<mindspore::MSTensor> inputs_;

@@ -12,6 +12,8 @@ struct __attribute__((visibility("hidden"))) Context::Data {
   std::vector<int32_t> cores;
   bool is_parallel = false;
   bool is_multi_modal = false;
+  std::shared_ptr<AbstractDelegate> delegate;
+  DelegateMode built_in_delegate = kNoDelegate;
   std::vector<std::shared_ptr<DeviceInfoContext>> devices;
 };
 
@@ -31,6 +33,12 @@ void Context::SetEnableParallel(bool is_parallel) { data_->is_parallel = is_para
 bool Context::GetEnableParallel() const { return data_->is_parallel; }
 void Context::SetMultiModalHW(bool float_mode) { data_->is_multi_modal = float_mode; }
 bool Context::GetMultiModalHW() const { return data_->is_multi_modal; }
+
+void Context::set_delegate(const std::shared_ptr<AbstractDelegate>& delegate) { data_->delegate = delegate; }
+std::shared_ptr<AbstractDelegate> Context::get_delegate() const { return data_->delegate; }
+
+void Context::SetBuiltInDelegate(DelegateMode mode) { data_->built_in_delegate = mode; }
+DelegateMode Context::GetBuiltInDelegate() const { return data_->built_in_delegate; }
 
 std::vector<std::shared_ptr<DeviceInfoContext>>& Context::MutableDeviceInfo() { return data_->devices; }
 

@@ -24,11 +24,6 @@ constexpr std::array kPairs{
     Pair{DType::kBool, DataType::kNumberTypeBool},
 };
 
-std::optional<DType> to_dtype(DataType type) {
-  const auto* found = std::ranges::find(kPairs, type, &Pair::second);
-  return found != kPairs.end() ? std::optional(found->first) : std::nullopt;
-}
-
 std::string spell(DataType type) {
   if (const auto dtype = to_dtype(type)) return concat(*dtype);
   if (type == DataType::kObjectTypeString) return "string";
@@ -36,6 +31,11 @@ std::string spell(DataType type) {
 }
 
 }  // namespace
+
+std::optional<DType> to_dtype(DataType type) {
+  const auto* found = std::ranges::find(kPairs, type, &Pair::second);
+  return found != kPairs.end() ? std::optional(found->first) : std::nullopt;
+}
 
 DataType to_data_type(DType dtype) {
   if (dtype == DType::kString) return DataType::kObjectTypeString;

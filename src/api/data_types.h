@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -14,6 +15,8 @@ namespace sporeling::api {
 inline constexpr int64_t kUnknownRank = -2;
 
 mindspore::DataType to_data_type(DType dtype);
+/// None for what is not a number or a bool.
+std::optional<DType> to_dtype(mindspore::DataType type);
 
 /// In bytes; 0 for a type that has no elements. A string tensor counts bytes.
 size_t element_size(mindspore::DataType type);

@@ -48,6 +48,8 @@ StatusCode code_of(Fault fault) {
     case Fault::kInvalidInput: return mindspore::kLiteInputTensorError;
     case Fault::kInvalidArgument: return mindspore::kLiteParamInvalid;
     case Fault::kOutOfMemory: return mindspore::kLiteMemoryFailed;
+    case Fault::kCancelled: return mindspore::kMDInterrupted;
+    case Fault::kTimedOut: return mindspore::kMDTimeOut;
     case Fault::kInvalidModel:
     case Fault::kUnsupported:
     case Fault::kFile: break;  // MindSpore Lite has one code for every file that it cannot build.

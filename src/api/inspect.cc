@@ -18,7 +18,9 @@ namespace {
 
 std::vector<OperatorCount> count_operators(const Graph& graph) {
   std::map<std::string_view, size_t> counts;
-  for (const Origin& node : *graph.origins) ++counts[node.type];
+  for (const Origin& node : *graph.origins) {
+    if (!node.is_superseded) ++counts[node.type];
+  }
   std::vector<OperatorCount> operators;
   operators.reserve(counts.size());
   for (const auto& [type, count] : counts) operators.push_back({std::string(type), count});

@@ -10,13 +10,13 @@
 namespace mindspore {
 namespace {
 
-using sporeling::FileBytes;
 using sporeling::Port;
 using sporeling::api::BuiltModel;
 using sporeling::api::ModelAccess;
 using sporeling::api::non_null;
 using sporeling::api::refuse;
 using sporeling::api::secret_of;
+using sporeling::api::Source;
 using sporeling::api::status_of;
 using sporeling::api::TensorList;
 
@@ -31,11 +31,6 @@ MSTensor tensor_named(const std::string& name, const char* kind, std::span<const
   const auto found = std::ranges::find(ports, name, &Port::name);
   if (found == ports.end()) refuse(kLiteParamInvalid, "the model has no ", kind, " named '", name, "'");
   return tensors[found - ports.begin()];
-}
-
-std::string external_path(sporeling::Config config) {
-  const std::string& weights = config["weight"]["weight_path"];
-  return weights.empty() ? config["model_file"]["mindir_path"] : weights;
 }
 
 }  // namespace
@@ -60,33 +55,32 @@ Status Model::Build(const std::string& model_path, ModelType model_type,
 Status Model::Build(const void* model_data, size_t data_size, ModelType /*model_type*/,
                     const std::shared_ptr<Context>& model_context, const Key& dec_key, const std::string& dec_mode,
                     const std::string& crypto_lib_path) {
-  const auto read = [&](const ModelImpl& model) {
-    return read_model(sporeling::api::borrow_model(model_data, data_size, external_path(model.config)),
-                      {model.signature, secret_of(dec_key, dec_mode, crypto_lib_path)});
+  const auto open = [&](const ModelImpl& model) {
+    return Source::of_buffer(model_data, data_size, model.config, secret_of(dec_key, dec_mode, crypto_lib_path));
   };
-  return status_of([&] { ModelAccess(*this).build(read, model_context.get()); });
+  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
 }
 
 Status Model::Build(const std::string& model_path, ModelType /*model_type*/,
                     const std::shared_ptr<Context>& model_context, const Key& dec_key, const std::string& dec_mode,
                     const std::string& crypto_lib_path) {
-  const auto read = [&](const ModelImpl& model) {
-    return read_model(std::make_shared<const FileBytes>(model_path),
-                      {model.signature, secret_of(dec_key, dec_mode, crypto_lib_path)});
+  const auto open = [&](const ModelImpl&) {
+    return Source::of_path(model_path, secret_of(dec_key, dec_mode, crypto_lib_path));
   };
-  return status_of([&] { ModelAccess(*this).build(read, model_context.get()); });
+  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): upstream's signature.
 Status Model::Build(GraphCell graph, const std::shared_ptr<Context>& model_context,
                     const std::shared_ptr<TrainCfg>& /*train_cfg*/) {
-  const auto read = [&](const ModelImpl& model) {
+  const auto open = [&](const ModelImpl& model) {
     if (!model.signature.empty())
       refuse(kLiteParamInvalid, "a signature can only be chosen when a model is built from its file");
-    return with_weights(
-        non_null(non_null(graph.GetGraph().get(), "the cell's graph").graph_data_.get(), "the cell's graph").graph);
+    const auto& data =
+        non_null(non_null(graph.GetGraph().get(), "the cell's graph").graph_data_.get(), "the cell's graph");
+    return Source{.file = data.file, .options = {.secret = data.secret}, .graph = data.graph ? &*data.graph : nullptr};
   };
-  return status_of([&] { ModelAccess(*this).build(read, model_context.get()); });
+  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
 }
 
 Status Model::LoadConfig(const std::string& config_path) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "api/built_model.h"
 #include "api/locks.h"
@@ -17,6 +17,7 @@ class mindspore::ModelImpl {
   sporeling::api::ModelMutex mutex;
   std::string signature;
   sporeling::Config config;
+  std::shared_ptr<sporeling::api::Commons> commons;  ///< Of its group. Once set, it stays.
   std::optional<sporeling::api::BuiltModel> built;
 };
 
@@ -29,20 +30,28 @@ class ModelAccess {
 
   /// Refuses before the model is built.
   const BuiltModel& to_read() const;
-  /// Also refuses within one of the model's own callbacks.
+  /// Also refuses within one of the model's own callbacks, and waits for its turn in a shared workspace.
   BuiltModel& to_run() const;
 
   /// For the next `build`.
   void choose_signature(const std::string& key) const;
-  /// Calls `read` once the model and the context are found fit. A failure changes neither.
-  void build(const std::function<Graph(const mindspore::ModelImpl&)>& read, mindspore::Context* context) const;
+  /// Calls `open` once the model and the context are found fit. A failure changes neither.
+  void build(const std::function<Source(const mindspore::ModelImpl&)>& open, mindspore::Context* context) const;
+
+  void require_free_to_join(const std::shared_ptr<Commons>& commons, bool may_be_built) const;
+  void join(const std::shared_ptr<Commons>& commons) const;
 
  private:
   void require_outermost() const;
   void require_unbuilt() const;
+  /// Lets go of the model meanwhile, since the member whose turn it is may read it.
+  void take_turn(const std::shared_ptr<Commons>& commons) const;
 
   std::shared_ptr<mindspore::ModelImpl> model_;
-  ModelMutex::Lock lock_;
+  mutable std::shared_ptr<Commons> commons_;
+  mutable std::optional<ModelMutex::Lock> turn_;
+  mutable std::optional<ModelMutex::Lock> lock_;
+  bool is_nested_;
 };
 
 }  // namespace sporeling::api

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "api/extend/extensions.h"
 #include "api/failure.h"
 #include "api/model_access.h"
 #include "api/sources.h"
@@ -19,11 +20,17 @@ using api::non_null;
 using api::refuse;
 using mindspore::kLiteParamInvalid;
 
-mindspore::Graph load(std::shared_ptr<const FileBytes> file, mindspore::ModelType type, const Secret& secret) {
+mindspore::Graph load(const std::shared_ptr<const FileBytes>& file, mindspore::ModelType type, const Secret& secret) {
   const auto data = std::make_shared<mindspore::Graph::GraphData>();
-  data->graph = read_model(std::move(file), {.secret = secret});
+  data->graph = api::read_unless_custom(file, secret);
   data->type = type;
-  end_loans(data->graph);
+  if (data->graph) {
+    end_loans(*data->graph);
+  } else {
+    data->file =
+        std::make_shared<const FileBytes>(std::vector(file->bytes().begin(), file->bytes().end()), file->path());
+    data->secret = secret;
+  }
   return mindspore::Graph(data);
 }
 
@@ -56,7 +63,7 @@ WrittenModel write(const mindspore::Model& model, const ConvertOptions& given) {
       .narrows_outputs = given.int32_outputs,
       .secret = api::secret_of(given.key, given.mode)};
   for (const auto& [name, shape] : given.input_shapes) options.shapes[name] = Shape(shape);
-  return write_model(api::ModelAccess(model).to_read().program().source(), options);
+  return write_model(api::ModelAccess(model).to_read().file_graph(), options);
 }
 
 ConvertOptions options_of(mindspore::ModelType type, mindspore::QuantizationType quantization,
@@ -94,8 +101,8 @@ Status Serialization::Load(const void* model_data, size_t data_size, ModelType m
                            const Key& dec_key, const std::string& dec_mode) {
   return status_of([&] {
     Graph& target = non_null(graph, "the graph");
-    target =
-        sporeling::load(sporeling::api::borrow_model(model_data, data_size), model_type, secret_of(dec_key, dec_mode));
+    target = sporeling::load(sporeling::api::Source::of_buffer(model_data, data_size).file, model_type,
+                             secret_of(dec_key, dec_mode));
   });
 }
 

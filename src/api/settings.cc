@@ -18,16 +18,30 @@ using mindspore::kLiteParamInvalid;
 
 constexpr size_t kMaxDevices = 3;
 
+std::string name_of(mindspore::DeviceType type) {
+  switch (type) {
+    case mindspore::kGPU: return "GPU";
+    case mindspore::kKirinNPU: return "Kirin NPU";
+    case mindspore::kAscend:
+    case mindspore::kAscend910:
+    case mindspore::kAscend310: return "Ascend";
+    default: return concat("device type ", static_cast<int>(type));
+  }
+}
+
 std::shared_ptr<mindspore::DeviceInfoContext> choose_device(Context& context) {
   const auto& devices = context.MutableDeviceInfo();
-  if (devices.empty() || devices.size() > kMaxDevices) {
+  const mindspore::DelegateMode mode = context.GetBuiltInDelegate();
+  std::string lacking = mode == mindspore::kCoreML ? "CoreML" : mode == mindspore::kNNAPI ? "NNAPI" : "";
+  if ((devices.empty() && lacking.empty()) || devices.size() > kMaxDevices) {
     refuse(kLiteParamInvalid, "the context lists ", devices.size(), " devices, and needs 1 to ", kMaxDevices);
   }
   for (const auto& device : devices) non_null(device.get(), "one of the context's devices");
   for (const auto& device : devices) {
     if (mindspore::Model::CheckModelSupport(device->GetDeviceType(), mindspore::kUnknownType)) return device;
+    lacking += (lacking.empty() ? "" : " or ") + name_of(device->GetDeviceType());
   }
-  refuse(mindspore::kLiteNotSupport, "models run on none of the context's devices: add a CPU to them");
+  refuse(mindspore::kLiteNotSupport, "models do not run on ", lacking, ": add a CPU to the context's devices");
 }
 
 std::vector<int> choose_cpus(const Context& context) {
@@ -51,22 +65,35 @@ std::vector<int> choose_cpus(const Context& context) {
   return cpus;
 }
 
+int cores_among(const std::vector<int>& cpus) {
+  return cpus.empty() ? default_thread_count() : std::min(default_thread_count(), static_cast<int>(cpus.size()));
+}
+
 int choose_threads(const Context& context, const std::vector<int>& cpus) {
   const int threads = context.GetThreadNum();
   if (threads < 0) refuse(kLiteParamInvalid, "the thread count is ", threads, ", and may not be negative");
   if (threads > 0) return std::min(threads, kMaxThreads);
-  return cpus.empty() ? default_thread_count() : std::min(default_thread_count(), static_cast<int>(cpus.size()));
+  return cores_among(cpus);
 }
 
 }  // namespace
 
 Settings::Settings(Context& context)
-    : device_(choose_device(context)),
+    : context_(context),
+      device_(choose_device(context)),
       allocator_(device_->GetAllocator()),
       cpus_(choose_cpus(context)),
       threads_(choose_threads(context, cpus_)) {
   if (!allocator_) allocator_ = mindspore::Allocator::Create();
   if (!allocator_) throw std::bad_alloc();
+}
+
+int Settings::cores() const { return cores_among(cpus_); }
+
+Settings Settings::without_allocator() const {
+  Settings copy = *this;
+  copy.allocator_ = nullptr;
+  return copy;
 }
 
 SessionOptions Settings::session_options() const {

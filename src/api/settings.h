@@ -13,6 +13,12 @@ class Settings {
  public:
   explicit Settings(mindspore::Context& context);
 
+  const mindspore::Context& context() const { return context_; }
+  /// How many threads it would have by default.
+  int cores() const;
+  void set_threads(int threads) { threads_ = threads; }
+  /// With the library's instead.
+  Settings without_allocator() const;
   const std::shared_ptr<mindspore::Allocator>& allocator() const { return allocator_; }
   SessionOptions session_options() const;
   const kernels::Kernels& kernel_table() const;
@@ -21,6 +27,7 @@ class Settings {
   void write_back(mindspore::Context& context) const;
 
  private:
+  mindspore::Context context_;
   std::shared_ptr<mindspore::DeviceInfoContext> device_;
   std::shared_ptr<mindspore::Allocator> allocator_;
   std::vector<int> cpus_;

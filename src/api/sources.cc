@@ -10,9 +10,15 @@ Secret secret_of(const mindspore::Key& key, const std::string& mode, const std::
   return {{key.key, key.key + key.len}, mode, library};
 }
 
-std::shared_ptr<const FileBytes> borrow_model(const void* data, size_t size, const std::string& path) {
+Source Source::of_path(const std::string& path, const Secret& secret) {
+  return {std::make_shared<const FileBytes>(path), true, {.secret = secret}};
+}
+
+Source Source::of_buffer(const void* data, size_t size, Config config, const Secret& secret) {
   const std::byte& first = non_null(static_cast<const std::byte*>(data), "the model's buffer");
-  return std::make_shared<const FileBytes>(std::span(&first, size), path);
+  const std::string& weights = config["weight"]["weight_path"];
+  const std::string& beside = weights.empty() ? config["model_file"]["mindir_path"] : weights;
+  return {std::make_shared<const FileBytes>(std::span(&first, size), beside), false, {.secret = secret}};
 }
 
 }  // namespace sporeling::api

@@ -31,6 +31,16 @@ MSTensor* MSTensor::CreateRefTensor(const std::string& name, enum DataType type,
   return value_of([&] { return new_handle(Impl::borrowing(name, type, shape, data, data_len)); });
 }
 
+MSTensor MSTensor::CreateDeviceTensor(const std::string& name, enum DataType type, const std::vector<int64_t>& shape,
+                                      void* data, size_t data_len) noexcept {
+  return MSTensor(value_of([&] {
+    auto tensor = Impl::without_data(name, type, shape);
+    tensor->require_size(data_len);
+    tensor->device_data = &sporeling::api::non_null(static_cast<char*>(data), "the device's memory");
+    return tensor;
+  }));
+}
+
 MSTensor* MSTensor::CreateTensorFromFile(const std::string& file, enum DataType type,
                                          const std::vector<int64_t>& shape) noexcept {
   return value_of([&] {
@@ -110,7 +120,13 @@ void MSTensor::SetQuantParams(std::vector<QuantParam> quant_params) {
 int64_t MSTensor::ElementNum() const { return impl_ ? impl_->element_count().value_or(0) : -1; }
 size_t MSTensor::DataSize() const { return impl_ ? impl_->size().value_or(0) : 0; }
 bool MSTensor::IsConst() const { return impl_ && impl_->is_const; }
-bool MSTensor::IsDevice() const { return false; }
+bool MSTensor::IsDevice() const { return impl_ && impl_->device_data != nullptr; }
+
+void* MSTensor::GetDeviceData() { return impl_ ? impl_->device_data : nullptr; }
+
+void MSTensor::SetDeviceData(void* data) {
+  if (impl_) impl_->device_data = data;
+}
 
 std::shared_ptr<const void> MSTensor::Data() const {
   // A pointer that owns nothing needs no allocation.

@@ -56,6 +56,8 @@ void TensorData::drop() {
   size_ = 0;
 }
 
+bool TensorData::is_callers() const { return data_ != nullptr && (!allocated_ || allocated_->data != data_); }
+
 void TensorData::borrow(void* data, size_t size) {
   // Memory that another tensor allocated can never become the caller's, so it must not be let go while it is in use.
   if (!taken_ || !taken_->allocation || taken_->data != data) give_back_taken();

@@ -26,6 +26,13 @@ class TensorData {
   /// sizes would leave the heap full of holes.
   void drop();
 
+  void release_spare() { spare_ = nullptr; }
+
+  /// Whether the caller has supplied the memory.
+  bool is_callers() const;
+  /// Takes it to have so many bytes, if that is not known.
+  void note_size(size_t size) { size_ = size_ == kUnknownSize ? size : size_; }
+
   // Both of these give data that were taken earlier back to the caller. Allocated data stay alive, since the caller may
   // hold their address and hand it back later.
   void borrow(void* data, size_t size = kUnknownSize);

@@ -1,6 +1,7 @@
 #include "api/tensor_impl.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -59,17 +60,18 @@ std::shared_ptr<TensorImpl> TensorImpl::of_model(const std::string& name, const 
   return tensor;
 }
 
+std::shared_ptr<TensorImpl> TensorImpl::blank() const {
+  return std::make_shared<Impl>(Impl{name, type, shape, text_size, format, quant_params, is_const, allocator});
+}
+
 std::shared_ptr<TensorImpl> TensorImpl::clone() const {
   const std::optional<size_t> length = size();
   if (!length || (*length > 0 && bytes() == nullptr)) {
     refuse(kLiteParamInvalid, "tensor '", name, "' has no data to copy");
   }
-  auto copy = without_data(name, type, shape);
-  copy->text_size = text_size;
+  auto copy = blank();
+  copy->allocator = nullptr;
   if (bytes() != nullptr) std::copy_n(bytes(), *length, copy->data.allocate(nullptr, *length));
-  copy->format = format;
-  copy->quant_params = quant_params;
-  copy->is_const = is_const;
   return copy;
 }
 
@@ -117,12 +119,26 @@ void TensorImpl::set_type(const sporeling::TensorType& model_type) {
   text_size.reset();
 }
 
+void TensorImpl::set_scales(const std::vector<double>& scales, const std::vector<double>& zero_points,
+                            sporeling::DType dtype) {
+  const double count = std::ldexp(1.0, bits_of(dtype));
+  const double low = is_signed_integer(dtype) ? -count / 2 : 0;
+  quant_params.clear();
+  for (size_t i = 0; i < scales.size(); ++i) {
+    const double least = scales[i] * (low - zero_points[i]);
+    const double most = scales[i] * (low + count - 1 - zero_points[i]);
+    quant_params.push_back(
+        {bits_of(dtype), scales[i], static_cast<int32_t>(static_cast<int64_t>(zero_points[i])), least, most});
+  }
+}
+
 void TensorImpl::assign(const sporeling::Tensor& tensor) {
   // At another size, a buffer that the caller gave it may be too small.
   if (!has_type(tensor.type()) || tensor.dtype() == sporeling::DType::kString) data.drop();
   set_type(tensor.type());
   if (tensor.dtype() != sporeling::DType::kString) {
-    std::memmove(mutable_bytes(), tensor.bytes(), byte_size(tensor.type()));
+    std::byte* const place = mutable_bytes();
+    if (tensor.count() > 0) std::memmove(place, tensor.bytes(), byte_size(tensor.type()));
     return;
   }
   std::vector<std::string> texts(tensor.count());

@@ -28,6 +28,8 @@ class __attribute__((visibility("hidden"))) mindspore::MSTensor::Impl {
   static std::shared_ptr<Impl> of_model(const std::string& name, const sporeling::TensorType& type,
                                         bool has_channels_last);
 
+  /// A copy of all but the data.
+  std::shared_ptr<Impl> blank() const;
   /// Refuses if there are no data to copy.
   std::shared_ptr<Impl> clone() const;
 
@@ -46,6 +48,8 @@ class __attribute__((visibility("hidden"))) mindspore::MSTensor::Impl {
   bool has_type(const sporeling::TensorType& model_type) const;
   /// Never fails for a tensor from `of_model`.
   void set_type(const sporeling::TensorType& model_type);
+  /// For elements of type `dtype`, whose range they then give.
+  void set_scales(const std::vector<double>& scales, const std::vector<double>& zero_points, sporeling::DType dtype);
   /// Takes the type and a copy of the elements. Strings are packed, and keep their shape.
   void assign(const sporeling::Tensor& tensor);
   /// Refuses unless it holds well-formed strings.
@@ -62,6 +66,7 @@ class __attribute__((visibility("hidden"))) mindspore::MSTensor::Impl {
   bool is_const = false;
   std::shared_ptr<Allocator> allocator;
   sporeling::api::TensorData data;
+  void* device_data = nullptr;
 };
 
 namespace sporeling::api {

@@ -14,6 +14,8 @@ enum class Fault {
   kInvalidArgument,
   kFile,
   kOutOfMemory,
+  kCancelled,
+  kTimedOut,
 };
 
 /// The one exception that the library throws; the API turns it into a Status.

@@ -10,14 +10,12 @@
 #include "ir/undecided.h"
 
 namespace sporeling {
-namespace {
 
 TensorType without_extents(TensorType type) {
   std::fill(type.shape.begin(), type.shape.end(), kDynamic);
   return type;
 }
 
-/// What is known of a value that may be either.
 TensorType either(const TensorType& a, const TensorType& b) {
   if (without_extents(a) != without_extents(b)) return TensorType::of(Form::kUnknown, a.dtype);
   TensorType type = a;
@@ -33,8 +31,6 @@ std::vector<ValueId> items_of(Builder& builder, ValueId list, std::span<const Te
   for (size_t i = 0; i < types.size(); ++i) items.push_back(builder.add(Item{i, types[i]}, {list}));
   return items;
 }
-
-}  // namespace
 
 Nest::Nest(Builder& outer, bool is_inline) : outer_(outer) {
   if (is_inline) return;

@@ -13,6 +13,12 @@
 
 namespace sporeling {
 
+TensorType without_extents(TensorType type);
+/// What is known of a value that may be either.
+TensorType either(const TensorType& a, const TensorType& b);
+/// The results of a node that gives a list of them.
+std::vector<ValueId> items_of(Builder& builder, ValueId list, std::span<const TensorType> types);
+
 /// Where the nodes of a branch or of a loop's body go.
 class Nest {
  public:

@@ -52,6 +52,11 @@ void spend_folded_constants(Graph& graph) {
 NodeLog::NodeLog(size_t file_size)
     : origins_(std::make_shared<std::vector<Origin>>()), most_nodes_((size_t{1} << 18) + file_size / 8) {}
 
+NodeLog::NodeLog(const Graph& superseded) : origins_(std::make_shared<std::vector<Origin>>()), most_nodes_(SIZE_MAX) {
+  for (const Origin& origin : *superseded.origins)
+    origins_->push_back({origin.name, origin.type, {}, {}, origin.is_superseded || !origin.outputs.empty()});
+}
+
 void NodeLog::count_node() {
   is_past_limit_ = nodes_++ >= most_nodes_;
   require_support(!is_past_limit_, "the model's functions and subgraphs expand to more than ", most_nodes_, " nodes");

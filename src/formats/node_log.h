@@ -15,6 +15,8 @@ namespace sporeling {
 class NodeLog {
  public:
   explicit NodeLog(size_t file_size);
+  /// For reading a graph's nodes anew. Theirs stay in the table, for the bodies that refer to them.
+  explicit NodeLog(const Graph& superseded);
 
   std::shared_ptr<const std::vector<Origin>> origins() const { return origins_; }
   Origin& operator[](OriginId origin) { return (*origins_)[origin]; }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "formats/mindir/read_mindir.h"
 #include "formats/ms/read_ms.h"
+#include "formats/ms/write/restate.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/tflite/read_tflite.h"
 
@@ -41,14 +42,17 @@ Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& optio
   const std::string_view content = file->content();
   require(!content.empty(), "the file is empty");
   require(!is_encrypted(content), "the file is encrypted, and needs its key");
+  const auto revised = [&](Graph graph) {
+    return options.reviser ? ms::revise_as_written(std::move(graph), options.reviser) : std::move(graph);
+  };
   if (content.size() >= 8 && content.substr(4, 4) == "TFL3" && !is_onnx_text(content)) {
-    return tflite::read_tflite(file, options.signature);
+    return revised(tflite::read_tflite(file, options.signature));
   }
   if (!options.signature.empty()) fail(Fault::kInvalidArgument, "only a TFLite model has signatures");
-  if (ms::is_ms(content)) return ms::read_ms(file);
-  if (mindir::is_mindir(content)) return mindir::read_mindir(file, options.secret);
+  if (ms::is_ms(content)) return ms::read_ms(file, options.resolve_custom, options.reviser);
+  if (mindir::is_mindir(content)) return revised(mindir::read_mindir(file, options.secret));
   try {
-    return onnx::read_onnx(content, file);
+    return revised(onnx::read_onnx(content, file, options.resolve_custom));
   } catch (const Error& error) {
     // ONNX has no signature, and its first bytes are free text that could hold another format's.
     if (error.fault() == Fault::kInvalidModel) refuse_known_signature(content);

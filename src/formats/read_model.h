@@ -4,7 +4,9 @@
 #include <string>
 
 #include "base/file_bytes.h"
+#include "formats/custom.h"
 #include "formats/encryption.h"
+#include "formats/ms/outline.h"
 #include "ir/graph.h"
 
 namespace sporeling {
@@ -12,6 +14,8 @@ namespace sporeling {
 struct ReadOptions {
   std::string signature;  ///< Chooses one of a TFLite model's.
   Secret secret;
+  CustomResolver resolve_custom;  ///< For Custom nodes of .ms, and those of ONNX in domains that we do not know.
+  ms::Reviser reviser;
 };
 
 /// Reads a model of any format that we know, which its content tells. The graph's constants may be on loan from `file`.

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "ir/elements.h"
 #include "ir/lineage.h"
+#include "ir/ops/foreign.h"
 #include "ir/ops/lists.h"
 #include "ir/ops/movement.h"
 #include "ir/ops/probe.h"
@@ -123,7 +124,8 @@ ValueId Builder::push(Node node) {
 }
 
 Stage Builder::stage_of(const Node& node) const {
-  if (!node.op.is_planned() || node.op.as<Probe>() != nullptr) return Stage::kData;
+  if (!node.op.is_planned() || node.op.as<Probe>() != nullptr || node.op.as<ForeignResult>() != nullptr)
+    return Stage::kData;
   Stage stage = Stage::kConstant;
   for (ValueId operand : node.operands) stage = std::max(stage, graph_[operand].stage);
   if (node.op.as<ShapeOf>() == nullptr) return stage;

@@ -38,6 +38,8 @@ class Constant {
   /// The elements. Ends a loan; makes a new copy each time if they have been replaced.
   Tensor tensor() const;
 
+  /// The elements that it keeps in memory itself, which are null unless it owns them.
+  const Tensor& held() const { return tensor_; }
   /// Shows `reader` the dense elements, perhaps unaligned, and keeps no copy of them.
   void read(const std::function<void(const std::byte*)>& reader) const;
 

@@ -25,6 +25,14 @@ bool is_folded(const Graph& graph, const Origin& origin) {
   return std::ranges::all_of(origin.outputs, [&](const Port& port) { return graph[port.value].is_constant(); });
 }
 
+Graph expose_variables(Graph graph) {
+  for (const Variable& variable : std::exchange(graph.variables, {})) {
+    graph.inputs.push_back({"", variable.present});
+    graph.outputs.push_back({"", variable.next});
+  }
+  return graph;
+}
+
 Graph prune(Graph graph) {
   std::vector<bool> is_live(graph.nodes.size());
   for (const Port& port : graph.inputs) is_live[port.value] = true;

@@ -70,6 +70,7 @@ struct Origin {
   std::string type;
   std::vector<Port> inputs;  ///< The ports' values are those of the graph as it was read, and of no derived one.
   std::vector<Port> outputs;
+  bool is_superseded = false;  ///< The table has it again, as a delegate has left it.
 };
 
 /// Spells "node 'stem' (Conv)".
@@ -101,6 +102,9 @@ std::vector<TensorType> types_of(const Graph& graph, std::span<const Port> ports
 
 /// Whether all that a node of the file gives is constant. `graph` must be as it was read.
 bool is_folded(const Graph& graph, const Origin& origin);
+
+/// With its variables as its last inputs and outputs.
+Graph expose_variables(Graph graph);
 
 /// Without the nodes that no output or effect needs.
 Graph prune(Graph graph);

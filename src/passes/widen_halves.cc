@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "ir/ops/elementwise.h"
+#include "ir/ops/foreign.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/probe.h"
 #include "ir/ops/shapes.h"
@@ -30,6 +31,7 @@ class Widener {
   /// Whether the node must see its operands' own types, or gains by it as a look-up in a table does.
   bool keeps_types(const Node& node) const {
     if (!node.op.is_planned() || node.op.as<Reinterpret>() != nullptr || node.op.as<Probe>() != nullptr) return true;
+    if (node.op.as<ForeignResult>() != nullptr) return true;
     if (node.op.as<ShapeOf>() != nullptr) return own_[node.operands[0]] != kNoValue;
     return node.op.as<Gather>() != nullptr && source_[node.operands[0]].is_constant();
   }

@@ -13,27 +13,30 @@
 namespace sporeling {
 namespace {
 
-void run_step(const Step& step, const Frame& frame, const Graph& source) {
+void run_step(const Step& step, const Frame& frame, const RunContext& context) {
+  context.limits.check();
   try {
     step.run(frame);
   } catch (const Error& error) {
-    fail_at(source, step.origin, error);
+    fail_at(context.source, step.origin, error);
   }
 }
 
 /// The observer is the caller's code, and so runs in the caller's floating-point state.
-void run_observed(const Plan& plan, const Frame& frame, const Graph& source) {
+void run_observed(const Plan& plan, const Frame& frame, const RunContext& context) {
   for (const Step& step : plan.steps) {
     if (step.calls_observer) {
       step.run(frame);
     } else {
       const ScopedFloatState float_state;
-      run_step(step, frame, source);
+      run_step(step, frame, context);
     }
   }
 }
 
-void run_timed(const Plan& plan, const Frame& frame, const Graph& source, std::vector<StepTime>& times) {
+void run_timed(const Plan& plan, const Frame& frame, const RunContext& context) {
+  const Graph& source = context.source;
+  std::vector<StepTime>& times = *context.times;
   const size_t first = times.size();
   for (const Step& step : plan.steps) {
     times.push_back({step.kernel, step.origin == kNoOrigin ? "" : (*source.origins)[step.origin].name, step.flops});
@@ -41,7 +44,7 @@ void run_timed(const Plan& plan, const Frame& frame, const Graph& source, std::v
   const ScopedFloatState float_state;
   auto start = std::chrono::steady_clock::now();
   for (size_t i = 0; i < plan.steps.size(); ++i) {
-    run_step(plan.steps[i], frame, source);
+    run_step(plan.steps[i], frame, context);
     const auto end = std::chrono::steady_clock::now();
     times[first + i].seconds = std::chrono::duration<double>(end - std::exchange(start, end)).count();
   }
@@ -49,22 +52,41 @@ void run_timed(const Plan& plan, const Frame& frame, const Graph& source, std::v
 
 }  // namespace
 
-Executor::Executor(SessionOptions options) : options_(std::move(options)) {
+Executor::Executor(SessionOptions options, std::shared_ptr<Workspace> workspace)
+    : options_(std::move(options)), workspace_(workspace ? std::move(workspace) : std::make_shared<Workspace>()) {
   options_.threads = std::clamp(options_.threads, 1, kMaxThreads);
 }
 
-void Executor::bind(const std::shared_ptr<const Phase>& phase) {
-  if (phase == bound_) return;
-  const Plan& plan = phase->plan;
+size_t Executor::bytes_for(const Plan& plan) const {
   const auto scratch = checked_mul(static_cast<int64_t>(plan.scratch_bytes), options_.threads);
-  const size_t size = checked_add(static_cast<int64_t>(plan.arena_bytes), scratch) + kAlignment;
+  return checked_add(static_cast<int64_t>(plan.arena_bytes), scratch) + kAlignment;
+}
+
+void Executor::borrow(std::span<std::byte> memory) {
+  borrowed_ = memory;
+  if (memory.data() != nullptr && workspace_.use_count() == 1) release();
+}
+
+void Executor::release() {
+  *workspace_ = {};
+  bound_ = nullptr;
+}
+
+void Executor::bind(const std::shared_ptr<const Phase>& phase) {
+  const Plan& plan = phase->plan;
+  const size_t size = bytes_for(plan);
+  const bool fits_borrowed = size <= borrowed_.size();
   buffers_.reserve(plan.buffers.size());
-  if (size > arena_size_) {
-    arena_ = options_.allocate ? options_.allocate(size) : allocate_bytes(size);
-    arena_size_ = size;
-  }
+  if (!fits_borrowed && size > workspace_->size)
+    *workspace_ = {options_.allocate ? options_.allocate(size) : allocate_bytes(size), size};
+
+  const auto memory = reinterpret_cast<intptr_t>(fits_borrowed ? borrowed_.data() : workspace_->memory.get());
+  auto* const start = reinterpret_cast<std::byte*>(round_up(memory, kAlignment));
+  if (phase == bound_ && start == scratch_) return;
+
   // The scratch is busiest, so it comes first, where a large arena has huge pages.
-  scratch_ = reinterpret_cast<std::byte*>(round_up(reinterpret_cast<intptr_t>(arena_.get()), kAlignment));
+  scratch_ = start;
+  const size_t scratch = plan.scratch_bytes * options_.threads;
   buffers_.clear();
   for (const Buffer& buffer : plan.buffers) {
     const bool is_constant = buffer.kind == Buffer::Kind::kConstant;
@@ -79,11 +101,12 @@ std::span<std::byte*> Executor::ports() {
 
 void Executor::run(const RunContext& context) {
   const Plan& plan = bound_->plan;
+  context.limits.check();
   const Frame frame{buffers_.data(), context.team, scratch_, plan.scratch_bytes, context.observer};
-  if (context.observer != nullptr) return run_observed(plan, frame, context.source);
-  if (context.times != nullptr) return run_timed(plan, frame, context.source, *context.times);
+  if (context.observer != nullptr) return run_observed(plan, frame, context);
+  if (context.times != nullptr) return run_timed(plan, frame, context);
   const ScopedFloatState float_state;
-  for (const Step& step : plan.steps) run_step(step, frame, context.source);
+  for (const Step& step : plan.steps) run_step(step, frame, context);
 }
 
 }  // namespace sporeling

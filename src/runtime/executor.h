@@ -8,18 +8,26 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "runtime/limits.h"
 #include "runtime/observer.h"
 
 namespace sporeling {
 
 class Team;
 struct Phase;
+struct Plan;
 
 struct SessionOptions {
   int threads = 1;
   std::vector<int> cpus;  ///< Where the threads may run, the caller's included; empty for anywhere.
   /// Supplies the arena, at any alignment, or fails. Without it the library allocates.
   std::function<std::shared_ptr<std::byte>(size_t)> allocate;
+};
+
+/// The memory of an arena, which keeps nothing from one run to the next. Sessions that take turns may share one.
+struct Workspace {
+  std::shared_ptr<std::byte> memory;
+  size_t size = 0;
 };
 
 struct StepTime {
@@ -33,6 +41,7 @@ struct StepTime {
 struct RunContext {
   const Graph& source;  ///< Names the nodes in messages.
   Team& team;
+  Limits limits;
   const Observer* observer = nullptr;
   std::vector<StepTime>* times = nullptr;  ///< If set, gets an entry for each step.
 };
@@ -40,9 +49,19 @@ struct RunContext {
 /// Runs plans, one at a time, in an arena that grows to suit the largest.
 class Executor {
  public:
-  explicit Executor(SessionOptions options);
+  /// Without a workspace it has one of its own.
+  Executor(SessionOptions options, std::shared_ptr<Workspace> workspace);
 
   const SessionOptions& options() const { return options_; }
+
+  /// What a plan's arena takes, at any alignment.
+  size_t bytes_for(const Plan& plan) const;
+  /// Runs the plans that fit into `memory` there, until the next call.
+  void borrow(std::span<std::byte> memory);
+  std::span<std::byte> borrowed() const { return borrowed_; }
+  void share(std::shared_ptr<Workspace> workspace) { workspace_ = std::move(workspace); }
+  /// Frees the workspace, which the next `bind` takes again.
+  void release();
 
   /// Makes the arena large enough for the phase's plan, and points the buffers into it. Changes nothing if it fails.
   void bind(const std::shared_ptr<const Phase>& phase);
@@ -53,8 +72,8 @@ class Executor {
  private:
   SessionOptions options_;
   std::shared_ptr<const Phase> bound_;
-  std::shared_ptr<std::byte> arena_;
-  size_t arena_size_ = 0;
+  std::shared_ptr<Workspace> workspace_;
+  std::span<std::byte> borrowed_;
   std::byte* scratch_ = nullptr;
   std::vector<std::byte*> buffers_;
 };

@@ -40,7 +40,7 @@ struct Frame {
 };
 
 struct Step {
-  /// Allocates nothing, and gives the same bits for any size of team.
+  /// Allocates nothing unless it calls the user's code, and gives the same bits for any size of team.
   std::function<void(const Frame&)> run;
   std::string kernel;
   double flops = 0;

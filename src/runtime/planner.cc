@@ -8,7 +8,7 @@
 namespace sporeling {
 namespace {
 
-constexpr Lower kForAnyType[] = {lower_probe, lower_empty, lower_movement, lower_logic};
+constexpr Lower kForAnyType[] = {lower_probe, lower_foreign, lower_empty, lower_movement, lower_logic};
 
 /// The first that accepts a node gets it.
 constexpr Lower kForFloats[] = {lower_winograd,        lower_product,   lower_layers,  lower_elementwise,

@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "base/error.h"
@@ -18,15 +19,8 @@ constexpr size_t kLaterPhasesKept = 128;
 constexpr size_t kLeastCacheBytes = size_t{128} << 10;
 constexpr size_t kModelBytesPerCacheByte = 25;
 
-/// `pass` of the graph with its variables as its last inputs and outputs.
 Routine routine_of(const Graph& source, Graph (*pass)(const Graph&)) {
-  if (source.variables.empty()) return {std::make_shared<const Graph>(pass(source))};
-  Graph exposed = source;
-  for (const Variable& variable : std::exchange(exposed.variables, {})) {
-    exposed.inputs.push_back({"", variable.present});
-    exposed.outputs.push_back({"", variable.next});
-  }
-  return {std::make_shared<const Graph>(pass(exposed))};
+  return {std::make_shared<const Graph>(source.variables.empty() ? pass(source) : pass(expose_variables(source)))};
 }
 
 Graph with_probes(const Graph& graph) { return widen_halves(insert_probes(graph)); }
@@ -77,6 +71,31 @@ std::shared_ptr<const Phase> Program::later_phase(const Routine& routine, Values
   std::shared_ptr<const Phase> phase = later_phases_.find(routine, inputs, purpose);
   if (!phase) later_phases_.add(routine, inputs, purpose, phase = make_phase(routine, inputs, purpose));
   return phase;
+}
+
+void Program::forget_phases() const {
+  const std::lock_guard lock(mutex_);
+  first_phases_ = PhaseCache(kFirstPhasesKept);
+  later_phases_ = PhaseCache(kLaterPhasesKept);
+  observed_ = {};
+}
+
+size_t Program::weight_bytes(const Plan& plan) const {
+  size_t bytes = weights_.bytes();
+  std::unordered_set<const std::byte*> seen = {nullptr};
+  const auto count = [&](const Tensor& tensor) {
+    bytes += seen.insert(tensor.bytes()).second ? byte_size(tensor.type()) : 0;
+  };
+  for (const Graph* graph : {&source_, optimized_.graph.get()}) {
+    for_each_graph(*graph, [&](const Graph& each) {
+      for (const Node& node : each.nodes) {
+        if (node.value) count(node.value->held());
+      }
+    });
+  }
+  for (const Tensor& constant : plan.constants) count(constant);
+  for (const auto& late : plan.late_weights) count(static_cast<const Weights::Late*>(late.get())->packed);
+  return bytes;
 }
 
 std::shared_ptr<const Phase> Program::make_phase(const Routine& routine, Values inputs, Purpose purpose) const {

@@ -26,6 +26,11 @@ class Program {
   /// The same for a loop's body, or the rest of a routine.
   std::shared_ptr<const Phase> later_phase(const Routine& routine, Values inputs, Purpose purpose) const;
 
+  void forget_phases() const;
+
+  /// The memory of the constants, in every form that is held while `plan` is.
+  size_t weight_bytes(const Plan& plan) const;
+
  private:
   std::shared_ptr<const Phase> make_phase(const Routine& routine, Values inputs, Purpose purpose) const;
 

@@ -47,11 +47,12 @@ struct Session::Request {
   Purpose purpose = Purpose::kSpeed;
   const Observer* observer = nullptr;
   std::vector<StepTime>* times = nullptr;
+  Limits limits;
 };
 
-Session::Session(std::shared_ptr<const Program> program, SessionOptions options)
+Session::Session(std::shared_ptr<const Program> program, SessionOptions options, std::shared_ptr<Workspace> workspace)
     : program_(std::move(program)),
-      executor_(std::move(options)),
+      executor_(std::move(options), std::move(workspace)),
       input_types_(types_of(graph(), graph().inputs)),
       output_types_(types_of(graph(), graph().outputs)) {
   for (const Variable& variable : graph().variables) {
@@ -67,12 +68,43 @@ const Graph& Session::graph() const { return program_->source(); }
 double Session::flops() const { return phase_->plan.flops; }
 
 void Session::resize(std::span<const Shape> shapes) {
+  with_types(shapes, [&](std::vector<TensorType> types) { adopt(std::move(types)); });
+}
+
+Session::Footprint Session::footprint(std::span<const Shape> shapes) const {
+  Footprint needs;
+  with_types(shapes, [&](std::vector<TensorType> types) {
+    const std::shared_ptr<const Phase> phase = program_->first_phase(arguments(types, {}), Purpose::kSpeed);
+    needs = {program_->weight_bytes(phase->plan), executor_.bytes_for(phase->plan), 0, !phase->open};
+    types.insert(types.end(), phase->output_types.begin(), phase->output_types.end());
+    for (const Tensor& variable : variables_) types.push_back(variable.type());
+    for (const TensorType& type : types) needs.ports += is_static(type.shape) ? byte_size(type) : 0;
+  });
+  return needs;
+}
+
+size_t Session::workspace_bytes() const { return executor_.bytes_for(phase_->plan); }
+
+void Session::borrow_workspace(std::span<std::byte> memory) {
+  executor_.borrow(memory);
+  // Whatever a first run would allocate: the table of buffers, and the threads.
+  if (is_sized() && workspace_bytes() <= memory.size()) executor_.bind(phase_);
+  const Team team(executor_.options().threads, executor_.options().cpus);
+}
+
+void Session::release_memory() {
+  executor_.release();
+  results_.clear();
+  program_->forget_phases();
+}
+
+void Session::with_types(std::span<const Shape> shapes, const std::function<void(std::vector<TensorType>)>& use) const {
   check_shapes(graph(), shapes);
   std::vector<TensorType> types;
   types.reserve(shapes.size());
   for (size_t i = 0; i < shapes.size(); ++i) types.push_back({input_types_[i].dtype, shapes[i]});
   try {
-    adopt(std::move(types));
+    use(std::move(types));
   } catch (const Error& error) {
     if (error.fault() == Fault::kOutOfMemory) throw;
     fail(Fault::kInvalidInput, "the model cannot take ", describe_resize(graph(), shapes), ": ", error.what());
@@ -94,7 +126,9 @@ void Session::adopt(std::vector<TensorType> input_types) {
   for (size_t i = 0; i < variables_.size() && !phase->open; ++i) {
     check_variable(variables_[i], phase->output_types[output_types_.size() + i]);
   }
-  executor_.bind(phase);
+  // Borrowed memory that is too small now may yet be replaced.
+  if (executor_.borrowed().data() == nullptr || executor_.bytes_for(phase->plan) <= executor_.borrowed().size())
+    executor_.bind(phase);
   input_types_ = std::move(input_types);
   std::copy_n(phase->output_types.begin(), output_types_.size(), output_types_.begin());
   const auto holds_strings = [](const TensorType& type) { return type.dtype == DType::kString; };
@@ -112,10 +146,25 @@ std::vector<Value> Session::arguments(std::span<const TensorType> types, std::sp
   return values;
 }
 
-void Session::run(std::span<const void* const> inputs, std::span<void* const> outputs) { perform({inputs, outputs}); }
+void Session::run(std::span<const void* const> inputs, std::span<void* const> outputs, const Limits& limits) {
+  perform({.inputs = inputs, .outputs = outputs, .limits = limits});
+}
 
-void Session::observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer) {
-  perform({inputs, outputs, Purpose::kObservation, &observer});
+std::vector<Tensor> Session::compute(Tensors inputs) {
+  std::vector<const void*> sources;
+  sources.reserve(inputs.size());
+  for (const Tensor& input : inputs) sources.push_back(input.bytes());
+  std::vector<Tensor> outputs;
+  std::vector<void*> places(output_types_.size());
+  for (size_t i = 0; i < places.size() && !makes_outputs_; ++i)
+    places[i] = outputs.emplace_back(output_types_[i]).bytes();
+  run(sources, places);
+  return makes_outputs_ ? std::move(results_) : std::move(outputs);
+}
+
+void Session::observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer,
+                      const Limits& limits) {
+  perform({inputs, outputs, Purpose::kObservation, &observer, nullptr, limits});
 }
 
 void Session::observe_reference(std::span<const void* const> inputs, std::span<void* const> outputs,
@@ -130,10 +179,14 @@ std::vector<StepTime> Session::profile(std::span<const void* const> inputs, std:
 }
 
 void Session::perform(const Request& request) {
+  if (const std::span<std::byte> lent = executor_.borrowed();
+      lent.data() != nullptr && lent.size() < workspace_bytes()) {
+    fail(Fault::kInvalidArgument, "the workspace has ", lent.size(), " bytes, and the model needs ", workspace_bytes());
+  }
   const std::shared_ptr<const Phase> phase =
       request.purpose == Purpose::kSpeed ? phase_ : program_->first_phase(arguments(input_types_, {}), request.purpose);
   Team team(executor_.options().threads, executor_.options().cpus);
-  const RunContext context{graph(), team, request.observer, request.times};
+  const RunContext context{graph(), team, request.limits, request.observer, request.times};
   if (makes_outputs_ || phase->open) return run_in_phases(phase, request, context);
   run_whole(phase, request, context);
 }

@@ -16,7 +16,8 @@ enum class Purpose;
 class Session {
  public:
   /// Plans for the declared sizes at once, if they are all static.
-  Session(std::shared_ptr<const Program> program, SessionOptions options);
+  Session(std::shared_ptr<const Program> program, SessionOptions options,
+          std::shared_ptr<Workspace> workspace = nullptr);
 
   /// The model as it was read.
   const Graph& graph() const;
@@ -41,11 +42,31 @@ class Session {
   /// Goes on with the same graph under other weights, and keeps its sizes and variables. A failure changes nothing.
   void replace_program(std::shared_ptr<const Program> program);
 
+  struct Footprint {
+    size_t weights = 0;
+    size_t workspace = 0;
+    size_t ports = 0;          ///< The inputs, the outputs and the variables.
+    bool is_complete = false;  ///< False if a run makes further plans, which this cannot foresee.
+  };
+  /// In bytes, for a run at these shapes, as `resize` takes them. Allocates none of it.
+  Footprint footprint(std::span<const Shape> shapes) const;
+  /// Of a sized session: what `borrow_workspace` must be given.
+  size_t workspace_bytes() const;
+  /// Runs in `memory` from now on, or fails to if that is too small. Null ends this. The plans of an observed run and
+  /// of later phases use the session's own workspace where they do not fit.
+  void borrow_workspace(std::span<std::byte> memory);
+  void share_workspace(std::shared_ptr<Workspace> workspace) { executor_.share(std::move(workspace)); }
+  /// Frees the workspace and the plans for other sizes.
+  void release_memory();
+
   /// Each pointer is to a dense tensor of the matching type, aligned for its elements. No output may overlap an input.
   /// The variables change only if the run succeeds.
-  void run(std::span<const void* const> inputs, std::span<void* const> outputs);
+  void run(std::span<const void* const> inputs, std::span<void* const> outputs, const Limits& limits = {});
+  /// The same from and to tensors, which costs their allocation.
+  std::vector<Tensor> compute(Tensors inputs);
   /// Runs node by node, which is slower, since nothing is fused across the file's nodes.
-  void observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer);
+  void observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer,
+               const Limits& limits = {});
   /// The same, by the primitives' own slow definitions.
   void observe_reference(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer);
   /// Runs once, and times each step.
@@ -54,6 +75,8 @@ class Session {
  private:
   struct Request;
 
+  /// Calls `use` with the inputs' types for these shapes, and blames them for its failure.
+  void with_types(std::span<const Shape> shapes, const std::function<void(std::vector<TensorType>)>& use) const;
   void adopt(std::vector<TensorType> input_types);
   /// `inputs` may be empty, for values that have their types alone.
   std::vector<Value> arguments(std::span<const TensorType> types, std::span<const void* const> inputs) const;

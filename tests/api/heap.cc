@@ -9,10 +9,12 @@
 namespace {
 
 std::atomic<size_t> allocations = 0;
+std::atomic<size_t> bytes = 0;
 thread_local int64_t until_failure = -1;
 
 void* allocate(size_t size, std::align_val_t alignment = std::align_val_t{alignof(std::max_align_t)}) {
   ++allocations;
+  bytes += size;
   if (until_failure >= 0 && until_failure-- == 0) return nullptr;
   void* block = nullptr;
   const size_t boundary = std::max(static_cast<size_t>(alignment), sizeof block);
@@ -40,6 +42,12 @@ size_t allocations_in(const std::function<void()>& action) {
   const size_t before = allocations;
   action();
   return allocations - before;
+}
+
+size_t bytes_allocated_in(const std::function<void()>& action) {
+  const size_t before = bytes;
+  action();
+  return bytes - before;
 }
 
 bool fail_allocation(size_t index, const std::function<void()>& action) {

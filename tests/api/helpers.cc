@@ -7,6 +7,8 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "include/api/serialization.h"
+
 namespace sporeling::test {
 
 std::shared_ptr<Context> cpu_context(int threads) {
@@ -25,6 +27,18 @@ Model built(const std::string& file, const std::shared_ptr<Context>& context) {
   const Status status = build(model, file, context);
   if (!status) throw std::runtime_error(status.ToString());
   return model;
+}
+
+std::shared_ptr<Context> context_with(const std::shared_ptr<Allocator>& allocator) {
+  auto context = cpu_context();
+  context->MutableDeviceInfo()[0]->SetAllocator(allocator);
+  return context;
+}
+
+std::string as_ms(const std::string& file) {
+  Buffer written;
+  EXPECT_EQ(Serialization::ExportModel(built(file), kMindIR, &written), kSuccess);
+  return {static_cast<const char*>(written.Data()), written.DataSize()};
 }
 
 MSTensor tensor_of(const Extents& shape, const Floats& values) {
@@ -67,6 +81,12 @@ void* OddAllocator::Malloc(size_t size) {
   void* address = block.data() + 1;
   blocks[address] = std::move(block);
   return address;
+}
+
+size_t OddAllocator::bytes() const {
+  size_t total = 0;
+  for (const auto& [address, block] : blocks) total += block.size() - 1;
+  return total;
 }
 
 void OddAllocator::Free(void* ptr) { EXPECT_EQ(blocks.erase(ptr), 1); }

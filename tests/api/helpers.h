@@ -24,6 +24,9 @@ using testing::IsEmpty;
 inline constexpr DataType kFloat32 = DataType::kNumberTypeFloat32;
 
 std::shared_ptr<Context> cpu_context(int threads = 1);
+std::shared_ptr<Context> context_with(const std::shared_ptr<Allocator>& allocator);
+/// The model as a .ms file.
+std::string as_ms(const std::string& file);
 Status build(Model& model, const std::string& file, const std::shared_ptr<Context>& context = cpu_context());
 /// Throws, and so fails the test, if the model does not build.
 Model built(const std::string& file, const std::shared_ptr<Context>& context = cpu_context());
@@ -63,6 +66,8 @@ class OddAllocator : public Allocator {
   int SetRefCount(void* /*ptr*/, int /*ref_count*/) override { return -1; }
   int DecRefCount(void* /*ptr*/, int /*ref_count*/) override { return -1; }
   int IncRefCount(void* /*ptr*/, int /*ref_count*/) override { return -1; }
+
+  size_t bytes() const;
 
   std::map<const void*, std::vector<char>> blocks;
   bool is_exhausted = false;

@@ -50,5 +50,10 @@ TEST(Precision, IsReducedOnlyForTheModelThatAsks) {
   }
 }
 
+TEST(SupportedOperators, ListsThoseOfEachFormat) {
+  const auto named = [](const char* name) { return testing::Contains(testing::Field(&SupportedOperator::name, name)); };
+  EXPECT_THAT(SupportedOperators(), AllOf(named("Gemm"), named("CONV_2D"), named("Conv2DFusion")));
+}
+
 }  // namespace
 }  // namespace sporeling::test

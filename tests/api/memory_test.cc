@@ -45,12 +45,6 @@ TEST(Memory, NorDoesOneOnMisalignedOverlappingBuffers) {
   EXPECT_THAT(values_of(output), ElementsAre(5.5, 7));
 }
 
-std::shared_ptr<Context> context_with(const std::shared_ptr<Allocator>& allocator) {
-  auto context = cpu_context();
-  context->MutableDeviceInfo()[0]->SetAllocator(allocator);
-  return context;
-}
-
 TEST(Memory, ACallersAllocatorSuppliesTensorsAndLivesAsLongAsThey) {
   auto allocator = std::make_shared<OddAllocator>();
   const std::weak_ptr<OddAllocator> watch = allocator;

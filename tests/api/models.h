@@ -22,6 +22,13 @@ class OnnxWriter {
   OnnxWriter& node(const std::string& name, const std::string& type, const std::vector<std::string>& inputs,
                    const std::string& output);
 
+  /// In the domain "test", with the attributes factor = 2.5, axes = (1, -2) and note = "é".
+  OnnxWriter& custom_node(const std::string& name, const std::string& type, const std::vector<std::string>& inputs,
+                          const std::vector<std::string>& outputs);
+  /// Adds the value to itself for as many iterations as `count` says, or with "" for ever.
+  OnnxWriter& doubling_loop(const std::string& count, const std::string& input, const std::string& output);
+  OnnxWriter& integer(const std::string& name, int64_t value);
+
   std::string bytes() const;
 
  private:
@@ -43,5 +50,10 @@ inline constexpr int64_t kRotationSize = 192;
 std::string rotation_model();
 Floats rotation_input(float first);
 Floats rotation_output(float first);
+
+/// y = x w w for x of [rows, kRotationSize], where w is `factor` times the identity. It keeps x w in its workspace.
+std::string chain_model(int64_t rows, float factor = 2);
+/// Whole numbers, times `factor`.
+Floats chain_values(int64_t rows, float factor = 1);
 
 }  // namespace sporeling::test

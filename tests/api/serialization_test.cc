@@ -158,5 +158,16 @@ TEST(Encryption, AnyChangedOrMissingByteIsAnErrorUnderGcm) {
   }
 }
 
+TEST(GraphCell, TakesAGraphInAnyForm) {
+  const std::string file = dense_model();
+  const auto graph = std::make_shared<Graph>();
+  ASSERT_EQ(Serialization::Load(file.data(), file.size(), kMindIR, graph.get()), kSuccess);
+  EXPECT_EQ(GraphCell(graph).GetGraph(), graph);
+  EXPECT_EQ(GraphCell(Graph(*graph)).GetInputs().at(0).Name(), "x");
+  const std::shared_ptr<Graph::GraphData> none;
+  for (const Graph& empty : {Graph(nullptr), Graph(none), Graph(std::shared_ptr<Graph::GraphData>())})
+    EXPECT_TRUE(empty == nullptr);
+}
+
 }  // namespace
 }  // namespace sporeling::test

@@ -197,5 +197,20 @@ TEST(StringTensor, DamageGivesNoStrings) {
   }
 }
 
+TEST(Tensor, KeepsTheAddressOfDeviceData) {
+  float memory = 0;
+  MSTensor tensor = MSTensor::CreateDeviceTensor("t", kFloat32, {1}, &memory, 4);
+  EXPECT_TRUE(tensor.IsDevice());
+  EXPECT_EQ(tensor.GetDeviceData(), &memory);
+  EXPECT_EQ(tensor.Data(), nullptr);
+  MSTensor(tensor.impl()).SetDeviceData(nullptr);
+  EXPECT_FALSE(tensor.IsDevice());
+
+  EXPECT_EQ(MSTensor::CreateDeviceTensor("t", kFloat32, {2}, &memory, 4), nullptr);
+  MSTensor null = MSTensor::CreateDeviceTensor("t", kFloat32, {1}, nullptr, 4);
+  null.SetDeviceData(&memory);
+  EXPECT_EQ(null.GetDeviceData(), nullptr);
+}
+
 }  // namespace
 }  // namespace sporeling::test

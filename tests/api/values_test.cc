@@ -76,5 +76,54 @@ TEST(Version, NamesTheApiAndTheProduct) {
   EXPECT_NE(InstructionSet(), "");
 }
 
+TEST(Status, TakesANewMessageAndComparesByCode) {
+  Status status(kLiteError, "old");
+  status.SetStatusMsg("new");
+  EXPECT_EQ(status.ToString(), "new");
+  EXPECT_FALSE(status != Status(kLiteError));
+  EXPECT_TRUE(status != Status());
+}
+
+TEST(Buffer, CanBeWritten) {
+  Buffer buffer("ab", 2);
+  static_cast<char*>(buffer.MutableData())[1] = 'c';
+  EXPECT_EQ(std::string(static_cast<const char*>(buffer.Data()), 2), "ac");
+}
+
+TEST(DualAbi, RespellsStringsInEveryContainer) {
+  using Chars = std::vector<char>;
+  const Chars a = {'a'};
+  const Chars b = {'b'};
+  const auto expect_both_ways = [](const auto& strings, const auto& chars, auto to_chars, auto to_strings) {
+    EXPECT_EQ(to_chars(strings), chars);
+    EXPECT_EQ(to_strings(chars), strings);
+  };
+  using std::map;
+  using std::pair;
+  using std::string;
+  using std::vector;
+  expect_both_ways(string("a"), a, StringToChar, CharToString);
+  expect_both_ways(pair<string, int>("a", 1), pair(a, 1), PairStringToChar, PairCharToString);
+  expect_both_ways(vector<string>{"b", "a"}, vector{b, a}, VectorStringToChar, VectorCharToString);
+  expect_both_ways(std::set<string>{"a", "b"}, std::set{a, b}, SetStringToChar, SetCharToString);
+  expect_both_ways(map<string, string>{{"a", "b"}}, map<Chars, string>{{a, "b"}}, MapStringToChar<string>,
+                   MapCharToString<string>);
+  expect_both_ways(map<string, string>{{"a", "b"}}, map<Chars, Chars>{{a, b}}, MapStringToVectorChar,
+                   MapVectorCharToString);
+  expect_both_ways(std::unordered_map<string, string>{{"a", "b"}}, map<Chars, Chars>{{a, b}}, UnorderedMapStringToChar,
+                   UnorderedMapCharToString);
+  expect_both_ways(map<string, map<string, string>>{{"a", {{"b", "a"}}}}, map<Chars, map<Chars, Chars>>{{a, {{b, a}}}},
+                   MapMapStringToChar, MapMapCharToString);
+  expect_both_ways(vector<pair<string, vector<int>>>{{"a", {1, 2}}}, vector<pair<Chars, vector<int>>>{{a, {1, 2}}},
+                   ClassIndexStringToChar, ClassIndexCharToString);
+  EXPECT_THAT(PairStringInt64ToPairCharInt64({{"a", 5}}), ElementsAre(testing::Pair(a, 5)));
+
+  const map<Chars, int> from = {{a, 1}};
+  std::unordered_map<string, int> to;
+  TensorMapCharToString<int>(nullptr, &to);
+  TensorMapCharToString(&from, &to);
+  EXPECT_THAT(to, ElementsAre(testing::Pair("a", 1)));
+}
+
 }  // namespace
 }  // namespace sporeling::test

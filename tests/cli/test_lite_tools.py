@@ -138,6 +138,13 @@ def test_timing(benchmark):
     assert closing == "Run Benchmark model.onnx Success."
 
 
+def test_parallel_timing(benchmark):
+    result = benchmark(enableParallelPredict="true", workersNum=2, parallelNum=3, parallelTaskNum=4, numThreads=1)
+    assert re.search(
+        r"parallel predict all run time: [\d.]+ ms, for 12 calls\nRun Benchmark model.onnx Success", output_of(result)
+    )
+
+
 def test_the_bias_is_a_mean_over_the_elements_that_are_off_and_then_over_the_outputs(judge):
     expected = EXPECTED.replace("4 6", "5 6")
     assert "Mean bias of all nodes/tensors: 10%" in output_of(judge(expected, accuracyThreshold=10.1))

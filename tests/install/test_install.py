@@ -15,7 +15,10 @@ import pytest
 
 CHECKOUT = Path(__file__).parents[2]
 HEADERS = sorted(str(path.relative_to(CHECKOUT)) for path in (CHECKOUT / "include").rglob("*.h"))
-C_HEADERS = [h for h in HEADERS if h.startswith("include/c_api/")] + ["include/sporeling/last_error.h"]
+C_HEADERS = [h for h in HEADERS if h.startswith("include/c_api/")] + [
+    "include/sporeling/last_error.h",
+    "include/nnacl/op_base.h",
+]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 COMPILERS = {"c": ["cc", "-xc", "-std=c99", *STRICT], "cpp": ["c++", "-xc++", "-std=c++17", *STRICT]}
 SIZE_LIMIT = 4_000_000
@@ -25,6 +28,14 @@ MODEL = """
 dense (float[n, 3] x) => (float[n, 2] y) <float[3, 2] w = {1, -1, 2, 0, 0, 3}, float[2] b = {0.5, -1}> {
     product = MatMul(x, w)
     y = Add(product, b)
+}
+"""
+CUSTOM_MODEL = """
+<ir_version: 8, opset_import: ["": 17, "example": 1]>
+custom (float[3] x) => (float[3] y) {
+    cubed = example.Cube(x)
+    negated = Neg(cubed)
+    y = Add(negated, x)
 }
 """
 # For x = (1, 1, 1), y is the sums of w's columns plus b.
@@ -94,6 +105,17 @@ def test_example_builds_with_pkg_config(language, prefix, model, tmp_path):
     check_example(tmp_path / "predict", model, LD_LIBRARY_PATH=prefix / "lib")
 
 
+def test_further_examples(prefix, model, tmp_path):
+    build = tmp_path / "build"
+    run("cmake", "-S", copy_example("more", tmp_path), "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", build)
+    onnx.save(onnx.parser.parse_model(CUSTOM_MODEL), tmp_path / "custom.onnx")
+    assert run(build / "serve", model) == "2 values\n4 values\n6 values\n8 values\n"
+    assert run(build / "extend", tmp_path / "custom.onnx") == "running cubed\nrunning delegate_1\n0\n-6\n-24\n"
+    assert run(build / "build_graph") == "5 0\n"
+    assert run(build / "lite_session", model) == "y begins with 3.5\n"
+
+
 def test_command_line_runs_on_the_library_beside_it(prefix, model, tmp_path):
     program = prefix / "bin/sporeling"
     loaded = re.search(r"libsporeling\S* => (\S+)", run("ldd", program))
@@ -122,16 +144,29 @@ def declared(pattern):
 
 
 def test_exactly_the_public_api_is_exported(exported):
-    classes = declared(r"^class MS_API (\w+)")
-    functions = declared(r"^MS_API [^(]*?(\w+|operator<<)\(")
+    classes = declared(r"^(?:class|struct) MS_API (\w+)")
+    functions = declared(r"^(?:MS|MIND_C)_API [^(]*?(\w+|operator<<)\(")
     owners = set()
     for symbol in exported:
         name = re.sub(r"<.*?>|^(typeinfo|typeinfo name|vtable) for |\[abi:\w+\]|\(.*", "", symbol)
         # At most a class and its member follow the namespace, so no member of a private nested class passes.
-        match = re.fullmatch(r"(?:(?:mindspore|sporeling)::)?([^:]+)(?:::(?!Impl$|Data$)[^:]+|::Data)?", name)
+        match = re.fullmatch(
+            r"(?:(?:mindspore|sporeling)::)?(?:(?:kernel|registry|lite|session|tensor)::)?([^:]+)(?:::(?!Impl$|Data$)[^:]+|::Data)?",
+            name,
+        )
         assert match, symbol
         owners.add(match[1])
-    assert owners == classes | functions
+    # The library has no code of its own for these.
+    assert owners == (classes | functions) - {"IDelegate", "IKernel", "KernelInterface"}
+
+
+def test_every_exported_function_is_called_by_a_test(exported, build_dir):
+    called = run(
+        "nm", "--dynamic", "--undefined-only", "--demangle", "--format=just-symbols", build_dir / "bin/api_test"
+    )
+    # A program reaches tables and destructors without naming them.
+    indirect = r"typeinfo|vtable|::~"
+    assert {symbol for symbol in exported if not re.search(indirect, symbol)} - set(called.splitlines()) == set()
 
 
 def test_library_needs_only_the_c_and_cxx_runtimes(library):

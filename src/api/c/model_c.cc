@@ -148,6 +148,26 @@ MSStatus MSModelResize(MSModelHandle model, MSTensorHandleArray inputs, MSShapeI
   }));
 }
 
+size_t MSModelCalcWorkspaceSize(MSModelHandle model) {
+  return value_of([&] {
+    const ModelAccess access(ModelHandle::of(model).model());
+    const sporeling::Session& session = access.to_read().session();
+    if (!session.is_sized())
+      refuse(mindspore::kLiteInputTensorError, "the model's inputs have open extents: resize it first");
+    return session.workspace_bytes();
+  });
+}
+
+void MSModelSetWorkspace(MSModelHandle model, void* workspace, size_t workspace_size) {
+  value_of([&] {
+    ModelHandle& handle = ModelHandle::of(model);
+    handle.outputs();  // The first run would allocate their handles.
+    ModelAccess(handle.model())
+        .to_run()
+        .borrow_workspace({static_cast<std::byte*>(workspace), workspace != nullptr ? workspace_size : 0});
+  });
+}
+
 MSStatus MSModelPredict(MSModelHandle model, MSTensorHandleArray inputs, MSTensorHandleArray* outputs,
                         MSKernelCallBackC before, MSKernelCallBackC after) {
   return to_c(sporeling::api::status_of([&] {

@@ -1,11 +1,11 @@
 #include "formats/mindir/read_mindir.h"
 
-#include <algorithm>
 #include <cctype>
 #include <unordered_map>
 #include <utility>
 
 #include "formats/mindir/literal.h"
+#include "formats/mindir/node.h"
 #include "formats/mindir/operators.h"
 #include "formats/ms/interpreter.h"
 #include "formats/wire.h"
@@ -39,16 +39,6 @@ std::vector<std::string_view> all_of(std::string_view message, uint32_t number) 
   std::vector<std::string_view> values;
   for (Fields field(message); field.next(number);) values.push_back(field.bytes());
   return values;
-}
-
-/// Enumerations are spelt out in attributes, and numbered in inputs.
-std::optional<double> enumerator_of(std::string_view text) {
-  constexpr std::pair<std::string_view, double> kKnown[] = {{"nchw", 0}, {"ncdhw", 0}, {"nhwc", 1}, {"ndhwc", 1},
-                                                            {"pad", 0},  {"same", 1},  {"valid", 2}};
-  for (const auto& [name, number] : kKnown) {
-    if (std::ranges::equal(text, name, [](unsigned char a, char b) { return std::tolower(a) == b; })) return number;
-  }
-  return std::nullopt;
 }
 
 class Parser {
@@ -146,8 +136,7 @@ class Parser {
 
   void set_option(Options& options, std::string_view name, const Literal& literal) {
     if (literal.kind != Literal::Kind::kText) return options.set(name, literal.numbers(storage_));
-    options.set_text(name, literal.bytes);
-    if (const std::optional<double> number = enumerator_of(literal.bytes)) options.set(name, {*number});
+    set_text_option(options, name, literal.bytes);
   }
 
   void read_node(std::string_view message, ms::Function& function) {
@@ -197,24 +186,15 @@ class Parser {
 
   void read_operator(std::string_view type, std::span<const std::string_view> inputs,
                      std::span<const std::string_view> attributes, FileNode& node, ms::Function& function) {
-    const ms::Translation* translation = ms::find_translation(translations(), type);
-    if (translation == nullptr) ms::refuse_operator(type);
     for (const std::string_view attribute : attributes)
       set_option(node.options, attribute_name(attribute), read_literal(attribute));
-    const std::vector<std::string_view> parameters = ms::words_of(translation->layout);
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      if (i >= parameters.size() || parameters[i] == "-") {
-        node.inputs.push_back(input_named(inputs[i], function));
-        continue;
-      }
-      const auto literal = literals_.find(inputs[i]);
-      require_support(literal != literals_.end(), "its ", parameters[i], " must be a constant");
-      set_option(node.options, parameters[i], literal->second);
-    }
-    node.dialect = {.has_channels_last = node.options.flag("format") || node.options.flag("data_format"),
-                    .has_exact_types = true};
-    node.op = find_own_operator(translation->target.empty() ? type : translation->target);
-    ms::translate(*translation, model_, node);
+    const auto read_input = [&](size_t index, std::string_view option) {
+      if (option.empty()) return node.inputs.push_back(input_named(inputs[index], function));
+      const auto literal = literals_.find(inputs[index]);
+      require_support(literal != literals_.end(), "its ", option, " must be a constant");
+      set_option(node.options, option, literal->second);
+    };
+    mindir::read_operator(type, inputs.size(), read_input, model_, node);
   }
 
   /// An operator with several results gives one tuple.

@@ -27,6 +27,7 @@ ValueId as_value(Builder& builder, const Object& object) {
 
 void evaluate(const Model& model, const FileNode& node, Frame& frame, Origin* shown) {
   Builder& builder = frame.builder();
+  const Trait trait = node.recipe ? Trait::kNone : node.op->trait;
   const auto described = std::make_shared<DescribedNode>(DescribedNode{node.op, node.options, node.dialect});
   std::vector<Port> ports;
   std::vector<ValueId> inputs;
@@ -38,27 +39,30 @@ void evaluate(const Model& model, const FileNode& node, Frame& frame, Origin* sh
   };
   for (const TensorId tensor : node.inputs) {
     const Object object = frame.find(tensor);
-    if (object.kind == Object::Kind::kTuple && node.op->trait == Trait::kJoins) {
+    if (object.kind == Object::Kind::kTuple && trait == Trait::kJoins) {
       for (const Object& part : object.parts) take(part, part.tensor);
     } else {
       take(object, tensor);
     }
   }
-  if (node.op->trait == Trait::kRandom) {
+  if (trait == Trait::kRandom) {
     described->inputs.emplace_back(TensorInfo());
     inputs.push_back(builder.add(Concat{}, {frame.nonce(), builder.integers(Dims{node.origin})}));
   }
-  const size_t count = std::min(node.outputs.size(), node.op->outputs);
+  const size_t count = node.recipe ? node.outputs.size() : std::min(node.outputs.size(), node.op->outputs);
   for (size_t i = 0; i < count; ++i) described->outputs.push_back(model.tensors[node.outputs[i]].info);
   const std::vector<ValueId> values =
-      compose_or_defer(builder, inputs, count, [described](Builder& later, std::span<const ValueId> operands) {
-        return Call::results_of(later, *described, operands);
-      });
+      node.recipe
+          ? node.recipe(builder, inputs)
+          : compose_or_defer(builder, inputs, count, [described](Builder& later, std::span<const ValueId> operands) {
+              return Call::results_of(later, *described, operands);
+            });
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     frame.define(node.outputs[i],
                  i < count ? Object::of(values[i], node.outputs[i]) : Object{Object::Kind::kUnavailable});
   }
   if (shown == nullptr) return;
+  ports.resize(ports.size() - node.guides);
   shown->inputs = std::move(ports);
   for (size_t i = 0; i < count; ++i) shown->outputs.push_back({described->outputs[i].name, values[i]});
 }

@@ -11,10 +11,16 @@ struct SubgraphField {
   enum { kName, kInputs, kOutputs, kNodes, kTensors };
 };
 struct NodeField {
-  enum { kName, kPrimitive = 2, kInputs, kOutputs };
+  enum { kName, kRole, kPrimitive, kInputs, kOutputs, kQuantization, kDevice };
 };
 struct PrimitiveField {
   enum { kTag, kOptions };
+};
+struct CustomField {
+  enum { kType, kAttributes };
+};
+struct AttributeField {
+  enum { kName, kData };
 };
 struct TensorField {
   enum {
@@ -38,6 +44,7 @@ struct ExternalField {
   enum { kLocation = 1, kOffset, kLength };
 };
 
+inline constexpr int kComputedRole = 2;
 inline constexpr int kFormatNchw = 0;
 inline constexpr int kFormatNhwc = 1;
 

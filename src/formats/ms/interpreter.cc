@@ -86,7 +86,7 @@ class Interpreter {
     log_.count_node();
     if (node.origin != kNoOrigin) frame.builder().set_origin(node.origin);
     const auto read = [&] {
-      if (node.op->read != nullptr)
+      if (node.recipe || node.op->read != nullptr)
         return evaluate(model_, node, frame, shows_ports && node.origin != kNoOrigin ? &log_[node.origin] : nullptr);
       const Object result = perform(frame, node.op->trait, find_all(frame, node.inputs));
       if (node.outputs.size() == 1) return frame.define(node.outputs[0], result);
@@ -94,8 +94,8 @@ class Interpreter {
               node.outputs.size(), " outputs");
       for (size_t i = 0; i < node.outputs.size(); ++i) frame.define(node.outputs[i], result.parts[i]);
     };
-    if (node.op != nullptr && node.origin == kNoOrigin) return read();
-    if (node.op != nullptr && log_.attempt(read, log_[node.origin])) return;
+    if (!node.is_refused() && node.origin == kNoOrigin) return read();
+    if (!node.is_refused() && log_.attempt(read, log_[node.origin])) return;
     for (const TensorId tensor : node.outputs) frame.define(tensor, Object::of(placeholder(frame.builder())));
   }
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "formats/custom.h"
+
 namespace sporeling::ms {
 namespace {
 
@@ -32,6 +34,15 @@ std::optional<int> to_type_id(DType dtype) {
     if (each == dtype) return id;
   }
   return std::nullopt;
+}
+
+void FileNode::become_call(const std::shared_ptr<const Foreign>& callee, size_t guide_count) {
+  op = nullptr;
+  foreign = callee;
+  guides = guide_count;
+  recipe = [callee, guide_count, count = outputs.size()](Builder& builder, std::span<const ValueId> operands) {
+    return compose_foreign(builder, callee, {operands.begin(), operands.end()}, count, guide_count);
+  };
 }
 
 TensorId Model::add(FileTensor tensor) {

@@ -9,6 +9,7 @@
 
 #include "formats/options.h"
 #include "ir/graph.h"
+#include "ir/ops/control.h"
 
 // A MindSpore model in the terms of the current .ms schema. The v0 schema and MindIR are translated into it.
 
@@ -60,12 +61,22 @@ struct Dialect {
 };
 
 struct FileNode {
-  const Operator* op = nullptr;  ///< Null if it has been refused.
+  const Operator* op = nullptr;
   Options options;
   Dialect dialect;
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
   OriginId origin = kNoOrigin;
+  Table primitive;  ///< As a file of the current schema has it.
+
+  // A node that has no operator may have these.
+  Recipe recipe;                           ///< Is never deferred, and so may be given operands of any form.
+  std::shared_ptr<const Foreign> foreign;  ///< What the recipe calls, if that is all that it does.
+  size_t guides = 0;                       ///< As `compose_foreign` takes them.
+
+  bool is_refused() const { return op == nullptr && !recipe; }
+  /// Makes it a call of `callee`, once it has its inputs and outputs.
+  void become_call(const std::shared_ptr<const Foreign>& callee, size_t guide_count = 0);
 };
 
 struct Function {
@@ -80,6 +91,7 @@ struct Model {
   /// They describe the first function's results, which another may make. One may stand for a tuple of them.
   std::vector<TensorId> outputs;
   bool has_channels_last = true;
+  bool declares_outputs = true;  ///< If not, one whose type only a run can tell may be anything.
 
   TensorId add(FileTensor tensor);
   TensorId add_constant(const Tensor& elements);

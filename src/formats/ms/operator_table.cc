@@ -70,6 +70,10 @@ const Operator* find_operator(std::string_view name) {
   return found != by_name.end() ? found->second : nullptr;
 }
 
+bool is_builtin_custom(std::string_view type) {
+  return type == "MaskedFill" || type == "TensorScatterMax" || type == "IsInf";
+}
+
 bool is_for_training(std::string_view name) {
   const std::vector<std::string_view> others = words_of(kLossesAndOptimizers);
   return name.find("Grad") != name.npos || name.find("Backprop") != name.npos || std::ranges::count(others, name) > 0;

@@ -77,6 +77,8 @@ std::span<const Operator> vision_operators();
 std::span<const std::string_view> schema_names();
 /// Null if it is not supported.
 const Operator* find_operator(std::string_view name);
+/// Whether the converter writes one of MindSpore's operators as a custom one of this type.
+bool is_builtin_custom(std::string_view type);
 bool is_for_training(std::string_view name);
 [[noreturn]] void refuse_operator(std::string_view name);
 

@@ -55,7 +55,9 @@ void Ports::add_outputs(const Object& results) {
       };
       const ValueId value = compose_or_defer(builder_, {as_value(builder_, leaves[i])}, 1, as_declared)[0];
       require_support(builder_.type(value).form != Form::kList, "it is a list, and a model's outputs must be tensors");
-      builder_.output(info.name, expect_tensor(builder_, value, info.dtype.value_or(DType::kF32)));
+      builder_.output(info.name, model_.declares_outputs
+                                     ? expect_tensor(builder_, value, info.dtype.value_or(DType::kF32))
+                                     : value);
       add_note(info, {});
     };
     log_.attempt(add, "output '", info.name, "'");

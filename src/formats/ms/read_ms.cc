@@ -10,6 +10,7 @@
 #include "formats/ms/operator_table.h"
 #include "formats/ms/tensors.h"
 #include "formats/ms/v0.h"
+#include "formats/ms/write/restate.h"
 
 namespace sporeling::ms {
 namespace {
@@ -28,14 +29,15 @@ int release_of(std::string_view version) {
 
 class Parser {
  public:
-  explicit Parser(const std::shared_ptr<const FileBytes>& file)
-      : root_(Table::root(file->content())),
+  Parser(const std::shared_ptr<const FileBytes>& file, const CustomResolver& resolve_custom)
+      : resolve_custom_(resolve_custom),
+        root_(Table::root(file->content())),
         is_v0_(file->content().substr(4, 4) != "MSL2"),
         dialect_{release_of(root_.bytes(ModelField::kVersion))},
         storage_(file),
         log_(file->bytes().size()) {}
 
-  Graph read() {
+  Graph read(const Reviser& reviser) {
     require_support(root_.scalar<uint8_t>(ModelField::kIsObfuscated) == 0, "an obfuscated model is not supported");
     tensor_count_ = root_.count(ModelField::kTensors);
     for (size_t i = 0; i < tensor_count_; ++i) {
@@ -47,10 +49,20 @@ class Parser {
     model_.outputs = tensors_in(root_, ModelField::kOutputs);
     model_.functions.resize(std::max<size_t>(root_.count(ModelField::kSubgraphs), 1));
     for (size_t i = 0; i < model_.functions.size(); ++i) model_.functions[i] = read_function(i);
-    return interpret(model_, log_);
+    Graph graph = interpret(model_, log_);
+    if (!reviser) return graph;
+    if (!is_flat()) return revise_as_written(std::move(graph), reviser);
+    std::optional<Graph> revised = revise(model_, graph, reviser);
+    return std::move(revised ? *revised : graph);
   }
 
  private:
+  /// Whether its nodes are of the current schema, and all compute on tensors.
+  bool is_flat() const {
+    const auto computes = [](const FileNode& node) { return node.recipe || node.op->read != nullptr; };
+    return !is_v0_ && model_.functions.size() == 1 && std::ranges::all_of(model_.functions[0].nodes, computes);
+  }
+
   std::vector<TensorId> tensors_in(const Table& table, int field) {
     std::vector<TensorId> tensors = read_integers(table, field, storage_);
     for (const TensorId tensor : tensors) {
@@ -87,7 +99,8 @@ class Parser {
     FileNode node{.dialect = dialect_,
                   .inputs = tensors_in(table, NodeField::kInputs),
                   .outputs = tensors_in(table, NodeField::kOutputs),
-                  .origin = log_.add(name, type)};
+                  .origin = log_.add(name, type),
+                  .primitive = primitive};
     if (!log_.attempt([&] { read_operator(type, primitive.table(PrimitiveField::kOptions), node); }, log_[node.origin]))
       node.op = nullptr;
     return node;
@@ -103,12 +116,35 @@ class Parser {
     node.op = find_operator(type);
     if (node.op == nullptr) refuse_operator(type);
     node.options = Options(options, node.op->layout);
+    if (type == "Custom" && resolve_custom_ && !is_builtin_custom(node.options.text("type")))
+      return read_custom(options, node);
     if (node.op->trait != Trait::kPartial) return;
     const int64_t function = node.options.integer("sub_graph_index");
     require(function >= 0 && function < std::ssize(model_.functions), "there is no subgraph number ", function);
     node.inputs.insert(node.inputs.begin(), model_.add({.function = static_cast<FunctionId>(function)}));
   }
 
+  void read_custom(const Table& options, FileNode& node) {
+    CustomNode custom{log_[node.origin].name, std::string(options.bytes(CustomField::kType))};
+    for (size_t i = 0; i < options.count(CustomField::kAttributes); ++i) {
+      const Table attribute = options.entry(CustomField::kAttributes, static_cast<int64_t>(i), "attribute");
+      const auto& [name, data] = custom.attributes.emplace_back(attribute.bytes(AttributeField::kName),
+                                                                attribute.bytes(AttributeField::kData));
+      storage_.count_expansion(sizeof(custom.attributes[0]) + name.size() + data.size());
+    }
+    for (const TensorId input : node.inputs)
+      storage_.count_expansion(custom.input_names.emplace_back(model_.tensors[input].info.name).size());
+    for (const TensorId output : node.outputs) {
+      const TensorInfo& info = model_.tensors[output].info;
+      storage_.count_expansion(info.name.size());
+      CustomNode::Result& result = custom.results.emplace_back(CustomNode::Result{info.name});
+      // No shape at all is written as a scalar's is.
+      if (info.dtype && info.shape && !info.shape->empty()) result.declared = {*info.dtype, *info.shape};
+    }
+    if (const auto foreign = resolve_custom_(std::move(custom))) node.become_call(foreign);
+  }
+
+  const CustomResolver& resolve_custom_;
   Table root_;
   bool is_v0_;
   Dialect dialect_;
@@ -125,6 +161,8 @@ bool is_ms(std::string_view content) {
   return content.substr(4, 3) == "MSL" || (content[0] != 0 && content[0] % 4 == 0 && content[1] == 0);
 }
 
-Graph read_ms(std::shared_ptr<const FileBytes> file) { return Parser(aligned(std::move(file))).read(); }
+Graph read_ms(std::shared_ptr<const FileBytes> file, const CustomResolver& resolve_custom, const Reviser& reviser) {
+  return Parser(aligned(std::move(file)), resolve_custom).read(reviser);
+}
 
 }  // namespace sporeling::ms

@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "base/file_bytes.h"
+#include "formats/custom.h"
+#include "formats/ms/outline.h"
 #include "ir/graph.h"
 
 namespace sporeling::ms {
@@ -12,6 +14,6 @@ namespace sporeling::ms {
 bool is_ms(std::string_view content);
 
 /// As `read_model`.
-Graph read_ms(std::shared_ptr<const FileBytes> file);
+Graph read_ms(std::shared_ptr<const FileBytes> file, const CustomResolver& resolve_custom, const Reviser& reviser);
 
 }  // namespace sporeling::ms

@@ -47,7 +47,7 @@ std::optional<Tensor> decompress(const Table& tensor, const TensorInfo& info, Te
   if ((compression == kNone || compression == kPacked) && !is_huffman && !is_packed) return std::nullopt;
   if (compression == kEntropy) type.dtype = DType::kF32;
   require(is_integer(type.dtype) || compression == kEntropy, "a ", type, " tensor cannot be compressed");
-  const Tensor result(type);
+  Tensor result(type);
   switch (compression) {
     case kNone:
     case kPacked: is_huffman ? decode_huffman(data, result) : unpack_values(data, bits, result); break;

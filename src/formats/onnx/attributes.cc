@@ -74,6 +74,13 @@ void Attributes::require_known(std::string_view known) const {
   }
 }
 
+std::vector<std::pair<std::string_view, int64_t>> Attributes::types() const {
+  std::vector<std::pair<std::string_view, int64_t>> all;
+  all.reserve(entries_.size());
+  for (const Entry& entry : entries_) all.emplace_back(entry.name, entry.type);
+  return all;
+}
+
 bool Attributes::has(std::string_view name) const { return find(name) != nullptr; }
 
 int64_t Attributes::integer(std::string_view name) const {

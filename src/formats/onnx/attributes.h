@@ -29,6 +29,8 @@ class Attributes {
   /// wrong result.
   void require_known(std::string_view known) const;
 
+  /// Each one's name, and its value of AttributeProto.AttributeType.
+  std::vector<std::pair<std::string_view, int64_t>> types() const;
   bool has(std::string_view name) const;
   int64_t integer(std::string_view name) const;
   int64_t integer(std::string_view name, int64_t fallback) const { return has(name) ? integer(name) : fallback; }

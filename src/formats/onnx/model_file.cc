@@ -12,7 +12,14 @@ namespace {
 
 enum ModelField : uint32_t { kIrVersion = 1, kGraph = 7, kOpsetImport = 8, kFunction = 25 };
 enum OpsetField : uint32_t { kOpsetDomain = 1, kOpsetVersion = 2 };
-enum GraphField : uint32_t { kNode = 1, kInitializer = 5, kGraphInput = 11, kGraphOutput = 12, kSparse = 15 };
+enum GraphField : uint32_t {
+  kNode = 1,
+  kInitializer = 5,
+  kGraphInput = 11,
+  kGraphOutput = 12,
+  kValueInfo = 13,
+  kSparse = 15
+};
 enum NodeField : uint32_t { kInput = 1, kOutput, kNodeName, kOpType, kAttribute, kDomain = 7, kOverload };
 enum AttributeField : uint32_t { kAttributeName = 1, kAttributeGraph = 6 };
 enum ValueInfoField : uint32_t { kValueName = 1, kValueType = 2 };
@@ -106,6 +113,7 @@ FileGraph parse_graph(std::string_view message, int depth) {
         break;
       case kGraphInput: graph.inputs.push_back(parse_port(field.bytes(), "input")); break;
       case kGraphOutput: graph.outputs.push_back(parse_port(field.bytes(), "output")); break;
+      case kValueInfo: graph.value_infos.push_back(field.bytes()); break;
       default: break;
     }
   }
@@ -141,6 +149,14 @@ const FileGraph* FileNode::graph(std::string_view attribute) const {
     if (each.attribute == attribute) return &each;
   }
   return nullptr;
+}
+
+DeclaredTypes declared_types(const FileGraph& graph) {
+  DeclaredTypes types;
+  for (const std::string_view info : graph.value_infos)
+    types[bytes_field(info, kValueName)] = bytes_field(info, kValueType);
+  for (const FileValue& output : graph.outputs) types[output.name] = output.message;
+  return types;
 }
 
 ModelFile parse_model(std::string_view model) {

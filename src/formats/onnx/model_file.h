@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/onnx/attributes.h"
@@ -43,7 +44,12 @@ struct FileGraph {
   std::vector<FileValue> sparse_initializers;
   std::vector<FileValue> inputs;
   std::vector<FileValue> outputs;
+  std::vector<std::string_view> value_infos;
 };
+
+/// The TypeProto of each computed value that has one, by name.
+using DeclaredTypes = std::unordered_map<std::string_view, std::string_view>;
+DeclaredTypes declared_types(const FileGraph& graph);
 
 /// The version of each domain.
 using Opsets = std::map<std::string_view, int64_t>;

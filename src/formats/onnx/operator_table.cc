@@ -11,12 +11,15 @@ namespace {
 /// By type and domain.
 using Table = std::map<std::pair<std::string_view, std::string_view>, std::pair<const Family*, const Operator*>>;
 
-Table make_table() {
-  Table table;
-  for (const Family& family : families()) {
-    for (const Operator& entry : family.operators) table[{entry.type, family.domain}] = {&family, &entry};
-  }
-  return table;
+const Table& table() {
+  static const Table all = [] {
+    Table table;
+    for (const Family& family : families()) {
+      for (const Operator& entry : family.operators) table[{entry.type, family.domain}] = {&family, &entry};
+    }
+    return table;
+  }();
+  return all;
 }
 
 Family own(std::span<const Operator> operators) { return {"", kOldestOpset, kNewestOpset, operators}; }
@@ -59,10 +62,11 @@ std::span<const Family> families() {
   return all;
 }
 
+bool has_operator(const FileNode& node) { return table().contains({node.type, node.domain}); }
+
 const Operator& operator_of(const FileNode& node, int64_t opset) {
-  static const Table table = make_table();
-  const auto found = table.find({node.type, node.domain});
-  require_support(found != table.end(), "the operator is not supported");
+  const auto found = table().find({node.type, node.domain});
+  require_support(found != table().end(), "the operator is not supported");
   const auto [family, entry] = found->second;
   require(opset != 0, "the model does not import ", node.domain.empty() ? "ONNX's own" : "its domain's",
           " operator set");

@@ -43,6 +43,7 @@ struct Family {
 };
 std::span<const Family> families();
 
+bool has_operator(const FileNode& node);
 /// The operator of a node that has passed its screening. Fails with `kUnsupported` if there is none.
 const Operator& operator_of(const FileNode& node, int64_t opset);
 

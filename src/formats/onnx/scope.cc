@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "formats/onnx/custom_node.h"
 #include "formats/onnx/invoke.h"
 #include "formats/onnx/node_order.h"
 #include "formats/onnx/tensors.h"
@@ -111,6 +112,9 @@ std::vector<ValueId> Scope::compose(const FileNode& given, std::vector<ValueId> 
   if (const auto function = functions.find({node.domain, node.type, node.overload}); function != functions.end()) {
     return call_function(function->second, node, inputs);
   }
+  if (reading_.resolve_custom && !node.domain.empty() && node.graphs.empty() && !has_operator(node)) {
+    if (std::vector<ValueId> results = compose_custom(node, inputs); !results.empty()) return results;
+  }
   const auto version = opsets_->find(node.domain);
   const int64_t opset = version != opsets_->end() ? version->second : 0;
   const Operator& entry = operator_of(node, opset);
@@ -119,6 +123,16 @@ std::vector<ValueId> Scope::compose(const FileNode& given, std::vector<ValueId> 
     inputs.push_back(composer.join({moment(), composer.integers({builder_.origin()})}));
   }
   return invoke(entry, builder_, {reading_.storage, this, opset}, node, std::move(inputs));
+}
+
+std::vector<ValueId> Scope::compose_custom(const FileNode& node, std::vector<ValueId> inputs) {
+  if (!reading_.types) reading_.types = declared_types(reading_.model.graph);
+  const DeclaredTypes none;
+  const auto foreign =
+      reading_.resolve_custom(describe_custom(node, parent_ == nullptr ? *reading_.types : none, reading_.storage));
+  if (!foreign) return {};
+  for (ValueId& input : inputs) input = input != kNoValue ? input : builder_.constant(Tensor({DType::kF32, {0}}));
+  return compose_foreign(builder_, foreign, std::move(inputs), node.outputs.size());
 }
 
 std::vector<ValueId> Scope::call_function(const FileFunction& function, const FileNode& node,

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "formats/custom.h"
 #include "formats/nesting.h"
 #include "formats/node_log.h"
 #include "formats/onnx/model_file.h"
@@ -18,7 +19,9 @@ struct Reading {
   Storage storage;
   NodeLog log;
   Builder builder;
-  ValueId runs = kNoValue;  ///< A variable that counts them, once a random operator needs it.
+  const CustomResolver& resolve_custom;
+  std::optional<DeclaredTypes> types;  ///< Of the main graph, once a custom node needs them.
+  ValueId runs = kNoValue;             ///< A variable that counts them, once a random operator needs it.
 };
 
 /// The named values of a graph, a subgraph or one call of a function, while its nodes are read.
@@ -41,6 +44,8 @@ class Scope {
 
   void read_node(const FileNode& node);
   std::vector<ValueId> compose(const FileNode& given, std::vector<ValueId> inputs);
+  /// Gives no values if nothing can compute it.
+  std::vector<ValueId> compose_custom(const FileNode& node, std::vector<ValueId> inputs);
   std::vector<ValueId> call_function(const FileFunction& function, const FileNode& node,
                                      std::span<const ValueId> inputs);
   ValueId value_of(std::string_view name);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/nesting.h"
 #include "ir/elements.h"
 #include "ir/ops/control.h"
 #include "ir/ops/lists.h"
@@ -16,6 +17,13 @@ Emitter::Emitter(const Graph& graph, Sketch& sketch)
       ids_(graph.nodes.size(), Sketch::kNone),
       is_taken_(graph.nodes.size()) {
   sketch.bodies.emplace_back();
+  for (const Node& each : graph.nodes) {
+    const auto* item = each.op.as<Item>();
+    if (item == nullptr) continue;
+    std::vector<TensorType>& types = item_types_[each.operands[0]];
+    types.resize(std::max(types.size(), item->index + 1), TensorType::of(Form::kUnknown));
+    types[item->index] = item->type;
+  }
 }
 
 void Emitter::emit_model() {
@@ -44,10 +52,13 @@ std::vector<Sketch::Id> Emitter::emit_graph(std::span<const Id> inputs) {
     const Node& each = node(value);
     if (!each.op || is_taken_[value]) continue;
     origin_ = each.origin;
+    just_taken_.clear();
     try {
       if (const auto* item = each.op.as<Item>()) {
         const auto found = lists_.find(each.operands[0]);
         ids_[value] = found != lists_.end() ? found->second[item->index] : sketch_.add_value(each.type);
+      } else if (sketch_.keeps_primitives && !each.op.is_planned()) {
+        keep(value);
       } else {
         require_support(each.op.as<Deferred>() == nullptr,
                         "it depends on what only a run can tell; fixed input shapes may settle it");
@@ -55,6 +66,10 @@ std::vector<Sketch::Id> Emitter::emit_graph(std::span<const Id> inputs) {
       }
     } catch (const Error& error) {
       if (error.fault() != Fault::kUnsupported) throw;
+      if (sketch_.keeps_primitives) {
+        keep(value);
+        continue;
+      }
       refuse(origin_ != kNoOrigin ? concat((*graph_.origins)[origin_]) : "the model", error.what());
       ids_[value] = sketch_.add_value(each.type);
     }
@@ -63,6 +78,29 @@ std::vector<Sketch::Id> Emitter::emit_graph(std::span<const Id> inputs) {
   outputs.reserve(graph_.outputs.size());
   for (const Port& output : graph_.outputs) outputs.push_back(exact(output.value));
   return outputs;
+}
+
+void Emitter::keep(ValueId value) {
+  for (const ValueId taken : just_taken_) is_taken_[taken] = false;
+  const Node& kept = node(value);
+  const bool has_items = item_types_.contains(value);
+  const std::vector<TensorType> types = has_items ? item_types_[value] : std::vector{kept.type};
+  Sketch::Node made{.type = kept.op.name(), .origin = kept.origin};
+  for (const ValueId operand : kept.operands) made.inputs.push_back(exact(operand));
+  for (const TensorType& type : types) made.outputs.push_back(sketch_.add_value(type));
+  has_items ? void(lists_[value] = made.outputs) : void(ids_[value] = made.outputs[0]);
+
+  made.recipe = [op = kept.op, has_items, types](Builder& builder, std::span<const ValueId> operands) {
+    const ValueId result = builder.add(op, {operands.begin(), operands.end()});
+    return has_items ? items_of(builder, result, types) : std::vector{result};
+  };
+  if (kept.op.is_planned()) {
+    made.recipe = [add = made.recipe](Builder& builder, std::span<const ValueId> operands) {
+      return compose_or_defer(builder, {operands.begin(), operands.end()}, 1, add);
+    };
+  }
+  if (const auto* deferred = kept.op.as<Deferred>()) made.foreign = deferred->foreign;
+  sketch_.bodies[body_].nodes.push_back(std::move(made));
 }
 
 Sketch::Id Emitter::emit(std::string_view type, std::vector<Id> inputs, Options options, std::optional<DType> dtype) {
@@ -79,7 +117,7 @@ std::vector<Sketch::Id> Emitter::emit_many(std::string_view type, std::vector<Id
 }
 
 void Emitter::take_in(ValueId first, ValueId result) {
-  while (first != result) is_taken_[first = patterns_.sole_user(first)] = true;
+  while (first != result) is_taken_[just_taken_.emplace_back(first = patterns_.sole_user(first))] = true;
   origin_ = node(result).origin;
 }
 

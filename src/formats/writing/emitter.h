@@ -69,10 +69,14 @@ class Emitter {
 
  private:
   void refuse(const std::string& subject, std::string_view cause) {
-    sketch_.refusals.insert(concat(subject, ": ", cause));
+    if (!sketch_.keeps_primitives) sketch_.refusals.insert(concat(subject, ": ", cause));
   }
+  /// Emits the node as the primitive that it is.
+  void keep(ValueId value);
 
   std::vector<bool> is_taken_;
+  std::vector<ValueId> just_taken_;
+  std::unordered_map<ValueId, std::vector<TensorType>> item_types_;  ///< For each node that has several results.
 };
 
 }  // namespace sporeling

@@ -67,7 +67,8 @@ void Sketch::finish(const std::vector<Origin>& origins) {
     value.name = value_names.take(value.constant && !value.name.empty() ? value.name : name);
   };
   // Backwards, so that the last node from each origin takes its name, and that of its result.
-  for (auto body = bodies.rbegin(); body != bodies.rend(); ++body) {
+  for (size_t index = bodies.size(); index-- > 0;) {
+    Body* const body = &bodies[index];
     for (const Id output : body->outputs) use(output, values[output].constant ? "constant" : "");
     for (auto node = body->nodes.rbegin(); node != body->nodes.rend(); ++node) {
       if (std::ranges::none_of(node->outputs, [&](Id output) { return values[output].is_used; })) continue;

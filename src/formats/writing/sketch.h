@@ -9,6 +9,7 @@
 
 #include "formats/options.h"
 #include "ir/graph.h"
+#include "ir/ops/control.h"
 
 namespace sporeling {
 
@@ -32,6 +33,8 @@ struct Sketch {
     Options options;
     OriginId origin = kNoOrigin;
     std::string name;
+    Recipe recipe;  ///< Of a primitive that is kept.
+    std::shared_ptr<const Foreign> foreign;
   };
 
   /// It may read the values of an earlier one.
@@ -42,6 +45,7 @@ struct Sketch {
   };
 
   std::string_view format;
+  bool keeps_primitives = false;  ///< Instead of refusing them, and control flow too. It then cannot be encoded.
   std::vector<Value> values;
   std::deque<Body> bodies;  ///< The first is the model.
   std::unordered_map<const Constant*, Id> constants;

@@ -13,6 +13,7 @@
 namespace sporeling {
 
 class Builder;
+class Foreign;
 
 /// A graph inside a node. It shares the constants and origins of the graph around it, and takes whatever else it needs
 /// of that as its last inputs.
@@ -49,7 +50,8 @@ using Recipe = std::function<std::vector<ValueId>(Builder& builder, std::span<co
 struct Deferred {
   static constexpr std::string_view kName = "Deferred";
   std::shared_ptr<const Recipe> recipe;
-  std::vector<bool> is_awaited;  ///< For each operand: whether the recipe needs its elements.
+  std::vector<bool> is_awaited;            ///< For each operand: whether the recipe needs its elements.
+  std::shared_ptr<const Foreign> foreign;  ///< What the recipe calls, if that is all that it does.
 
   bool decides_shape(size_t operand) const { return is_awaited[operand]; }
   static TensorType infer(Operands /*operands*/) { return TensorType::of(Form::kList); }

@@ -10,6 +10,7 @@ using Lower = bool (*)(Lowering& lowering, ValueId value);
 // For values of any type.
 
 bool lower_probe(Lowering& lowering, ValueId value);
+bool lower_foreign(Lowering& lowering, ValueId value);
 bool lower_empty(Lowering& lowering, ValueId value);
 /// Whatever only moves elements becomes a view, or copies.
 bool lower_movement(Lowering& lowering, ValueId value);

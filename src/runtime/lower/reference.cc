@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "ir/ops/foreign.h"
 #include "ir/ops/probe.h"
 #include "ir/ops/resize.h"
 #include "runtime/lower/lower.h"
@@ -10,7 +11,7 @@
 namespace sporeling {
 namespace {
 
-/// Only Concat and Probe have more, and they are lowered otherwise.
+/// Only Concat, Probe and ForeignResult have more, and they are lowered otherwise.
 constexpr size_t kMaxOperands = 8;
 
 struct DenseValue {
@@ -19,6 +20,13 @@ struct DenseValue {
 
   Tensor in(const Frame& frame) const { return Tensor::borrow(type, frame.bytes(address)); }
 };
+
+std::vector<Tensor> all_in(const Frame& frame, std::span<const DenseValue> values) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(values.size());
+  for (const DenseValue& each : values) tensors.push_back(each.in(frame));
+  return tensors;
+}
 
 std::vector<DenseValue> read_operands(Lowering& lowering, ValueId value, StepNeeds& needs) {
   std::vector<DenseValue> operands;
@@ -63,6 +71,27 @@ void lower_to_reference(Lowering& lowering, ValueId value) {
   });
 }
 
+bool lower_foreign(Lowering& lowering, ValueId value) {
+  const auto* call = lowering[value].op.as<ForeignResult>();
+  if (call == nullptr) return false;
+  StepNeeds needs = {.kernel = "custom"};
+  std::vector<DenseValue> ports = read_operands(lowering, value, needs);
+  const size_t inputs = ports.size();
+  for (const TensorType& type : *call->types) {
+    const auto* next = value < std::ssize(lowering.graph().nodes) ? lowering[value].op.as<ForeignResult>() : nullptr;
+    const bool is_needed = next != nullptr && next->types == call->types && next->index == ports.size() - inputs;
+    const int rank = type.shape.rank();
+    const View view =
+        is_needed ? lowering.write(value++, Layout::dense(rank)) : lowering.allocate(type, Dims::iota(rank));
+    needs.touched.push_back(ports.emplace_back(DenseValue{type, view.address}).address);
+  }
+  lowering.emit(std::move(needs), [ports, inputs, foreign = call->foreign](const Frame& frame) {
+    const std::vector<Tensor> tensors = all_in(frame, ports);
+    foreign->run(std::span(tensors).first(inputs), std::span(tensors).subspan(inputs));
+  });
+  return true;
+}
+
 bool lower_probe(Lowering& lowering, ValueId value) {
   const auto* probe = lowering[value].op.as<Probe>();
   if (probe == nullptr) return false;
@@ -77,9 +106,7 @@ bool lower_probe(Lowering& lowering, ValueId value) {
   }
   lowering.emit(std::move(needs), [shown, has_run = probe->has_run, origins = lowering.graph().origins,
                                    index = lowering[value].origin](const Frame& frame) {
-    std::vector<Tensor> tensors;
-    tensors.reserve(shown.size());
-    for (const DenseValue& each : shown) tensors.push_back(each.in(frame));
+    const std::vector<Tensor> tensors = all_in(frame, shown);
     const Origin& origin = (*origins)[index];
     const std::span<const Tensor> all = tensors;
     (*frame.observer)({origin, has_run, all.first(origin.inputs.size()), all.subspan(origin.inputs.size())});

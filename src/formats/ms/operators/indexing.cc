@@ -113,13 +113,12 @@ ValueId triangle(Call& call) {
                      call.scalar_like(x, 0));
 }
 
-/// The converter writes a few of MindSpore's operators as custom ones.
 ValueId custom(Call& call) {
   const std::string_view type = call.options().text("type");
+  require_support(is_builtin_custom(type), "the custom operator '", type, "' is not supported");
   const ValueId x = call.input(0);
   if (type == "MaskedFill") return call.select(call.input(1), call.cast(call.input(2), call.dtype(x)), x);
   if (type == "TensorScatterMax") return call.emit(Scatter{ReduceKind::kMax}, {x, call.indices(1), call.input(2)});
-  require_support(type == "IsInf", "the custom operator '", type, "' is not supported");
   return call.equal(call.unary(UnaryKind::kAbs, x), call.scalar_like(x, INFINITY));
 }
 

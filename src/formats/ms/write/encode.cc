@@ -19,7 +19,6 @@ namespace {
 using Offset = flatbuffers::Offset<void>;
 
 constexpr int kListTypeId = 17;
-constexpr int kComputedRole = 2;
 constexpr int kFromOnnx = 2;
 
 class Encoder {
@@ -40,7 +39,8 @@ class Encoder {
     std::vector<Offset> subgraphs;
     for (const Sketch::Body& body : sketch_.bodies) subgraphs.push_back(subgraph(body, subgraphs.size(), nodes));
     builder_.Finish(table({{ModelField::kName, text("main")},
-                           {ModelField::kVersion, text("MindSpore Lite 2.3.0")},
+                           {ModelField::kVersion,
+                            text(concat("MindSpore Lite ", kWrittenRelease / 100, ".", kWrittenRelease % 100, ".0"))},
                            {ModelField::kInputs, indices(sketch_.bodies[0].inputs)},
                            {ModelField::kOutputs, indices(sketch_.bodies[0].outputs)},
                            {ModelField::kNodes, vector(nodes)},
@@ -48,10 +48,17 @@ class Encoder {
                            {ModelField::kSubgraphs, vector(subgraphs)}},
                           [&] { put<int32_t>(ModelField::kFramework, kFromOnnx); }),
                     "MSL2");
-    return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
+    return bytes();
+  }
+
+  std::string encode(const Sketch::Node& node) {
+    builder_.Finish(primitive(node));
+    return bytes();
   }
 
  private:
+  std::string bytes() const { return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()}; }
+
   template <typename T>
   void put(int field, T value) {
     builder_.AddElement(flatbuffers::FieldIndexToOffset(field), value);
@@ -147,13 +154,15 @@ class Encoder {
     });
   }
 
-  Offset node(const Sketch::Node& node) {
+  Offset primitive(const Sketch::Node& node) {
     const auto tag = static_cast<uint8_t>(std::ranges::find(schema_names(), node.type) - schema_names().begin() + 1);
-    const Offset primitive =
-        table({{PrimitiveField::kOptions, options_table(node.options, find_operator(node.type)->layout)}},
-              [&] { put(PrimitiveField::kTag, tag); });
+    return table({{PrimitiveField::kOptions, options_table(node.options, find_operator(node.type)->layout)}},
+                 [&] { put(PrimitiveField::kTag, tag); });
+  }
+
+  Offset node(const Sketch::Node& node) {
     return table({{NodeField::kName, text(node.name)},
-                  {NodeField::kPrimitive, primitive},
+                  {NodeField::kPrimitive, primitive(node)},
                   {NodeField::kInputs, indices(node.inputs)},
                   {NodeField::kOutputs, indices(node.outputs)}});
   }
@@ -187,6 +196,8 @@ int type_id(DType dtype) {
   if (!id) fail(Fault::kUnsupported, "the element type ", dtype, " cannot be written as .ms");
   return *id;
 }
+
+std::string encode_primitive(const Sketch::Node& node) { return Encoder({}, false).encode(node); }
 
 std::string encode(const Sketch& sketch, bool halves_weights) { return Encoder(sketch, halves_weights).encode(); }
 

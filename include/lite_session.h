@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "include/context.h"
+#include "include/errorcode.h"
+#include "include/model.h"
+#include "include/ms_tensor.h"
+
+namespace mindspore::session {
+
+/// The 1.x form of `mindspore::Model`, which explains each call. Those that return `int` give a code from errorcode.h.
+class MS_API LiteSession {
+ public:
+  /// Null on failure, and otherwise the caller's to `delete`. The second also compiles the model.
+  static LiteSession* CreateSession(const lite::Context* context);
+  static LiteSession* CreateSession(const char* model_buf, size_t size, const lite::Context* context);
+
+  virtual ~LiteSession() = default;
+
+  virtual int CompileGraph(lite::Model* model) = 0;
+  /// Needs no call: threads keep to the context's cores during each run, and only then.
+  virtual void BindThread(bool if_bind) = 0;
+  virtual int Resize(const std::vector<tensor::MSTensor*>& inputs, const std::vector<std::vector<int>>& dims) = 0;
+  virtual int RunGraph(const KernelCallBack& before = nullptr, const KernelCallBack& after = nullptr) = 0;
+
+  /// The tensors stay the same for as long as the session lives. An unknown name gives null, or none.
+  virtual std::vector<tensor::MSTensor*> GetInputs() const = 0;
+  virtual tensor::MSTensor* GetInputsByTensorName(const std::string& tensor_name) const = 0;
+  virtual std::unordered_map<std::string, tensor::MSTensor*> GetOutputs() const = 0;
+  virtual std::vector<std::string> GetOutputTensorNames() const = 0;
+  virtual tensor::MSTensor* GetOutputByTensorName(const std::string& tensor_name) const = 0;
+  virtual std::vector<tensor::MSTensor*> GetOutputsByNodeName(const std::string& node_name) const = 0;
+};
+
+}  // namespace mindspore::session

@@ -1,0 +1,55 @@
+#include "api/loading.h"
+
+#include "api/extend/extensions.h"
+#include "base/fingerprint.h"
+#include "ir/lineage.h"
+#include "ir/ops/control.h"
+#include "runtime/program.h"
+
+namespace sporeling::api {
+namespace {
+
+/// Of the file, and of the constants, which may lie in other files.
+uint64_t content_of(const FileBytes& file, const Graph& graph) {
+  constexpr size_t kPart = size_t{2} << 20;
+  std::vector<uint64_t> parts;
+  for (size_t at = 0; at < file.bytes().size(); at += kPart) {
+    const std::string_view part = file.content().substr(at, kPart);
+    parts.push_back(fingerprint(part));
+    file.evict(std::as_bytes(std::span(part)));
+  }
+  for_each_graph(graph, [&](const Graph& each) {
+    for (const Node& node : each.nodes) {
+      if (!node.value || node.type.dtype == DType::kString) continue;
+      node.value->read([&](const std::byte* elements) {
+        parts.push_back(fingerprint({reinterpret_cast<const char*>(elements), byte_size(node.type)}));
+      });
+    }
+  });
+  return fingerprint({reinterpret_cast<const char*>(parts.data()), parts.size() * sizeof(uint64_t)});
+}
+
+}  // namespace
+
+Loaded load(const Source& source, const Settings& settings, const Config& config, Commons* commons) {
+  Extensions extensions(settings.context(), config);
+  Graph graph = source.graph != nullptr ? extensions.apply(with_weights(*source.graph))
+                                        : extensions.read(source.file, source.options);
+  const auto pack = [&] { return std::make_shared<const Program>(std::move(graph), settings.kernel_table()); };
+  // The user's kernels may have state.
+  if (commons == nullptr || source.graph != nullptr || extensions.has_kernels())
+    return {pack(), extensions.is_delegated()};
+
+  const Commons::Key key{content_of(*source.file, graph), source.options.signature, &settings.kernel_table()};
+  const auto keep = [&](const std::shared_ptr<const Program>& made) {
+    const auto lock = lock_bookkeeping();
+    std::erase_if(commons->programs, [](const auto& entry) { return entry.second.expired(); });
+    return commons->programs.try_emplace(key, made).first->second.lock();
+  };
+  if (std::shared_ptr<const Program> found = keep(nullptr)) return {std::move(found)};
+  const std::shared_ptr<const Program> made = pack();
+  const std::shared_ptr<const Program> first = keep(made);  // Another thread may have been quicker.
+  return {first ? first : made};
+}
+
+}  // namespace sporeling::api
