@@ -38,6 +38,7 @@ class Resizable(Session, Protocol):
 
 Opener = Callable[[Path, list[Array], int], Session]
 """Takes the model's file in the engine's format, its inputs in order, and the number of threads."""
+SetupsOpener = Callable[[Path, list[Array], int], list[list[Session]]]
 
 
 class Engine(Protocol):
@@ -46,7 +47,7 @@ class Engine(Protocol):
     """In fp32."""
     ReducedSession: Opener
     """The same at the precision that the engine picks when it may. Only those in the `reduced` figure have it."""
-    serving_setups: Callable[[Path, list[Array], int], list[list[Session]]]
+    serving_setups: SetupsOpener
     """Each way to serve with so many threads in all, as its callers. Only those in the `serving` figure have it."""
 
 

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "api/corpus.h"
 #include "api/extending.h"
 #include "include/lite_session.h"
@@ -176,6 +178,27 @@ TEST_F(Corpus, ALiteSessionRunsAFileOfTheV0Schema) {
   tensor::MSTensor* output = session->GetOutputByTensorName("354");
   EXPECT_THAT(floats_of(output),
               testing::Pointwise(testing::FloatNear(1e-4), elements("expected_0.npy", output->Size())));
+}
+
+TEST(LiteModel, ADamagedFileIsRefusedOrSafeToReadAndToDelegate) {
+  const std::string whole = as_ms(dense_model());
+  const auto take_first = [runs = 0](LiteDelegateGraph& model) mutable {
+    if (!model.nodes()->empty()) wrap(model, model.BeginKernelIterator(), runs);
+    return Status();
+  };
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int round = 0; round < 2000; ++round) {
+    std::string file = whole;
+    file[random() % file.size()] = static_cast<char>(random() % 64);
+    const std::unique_ptr<lite::Model> listed(lite::Model::Import(file.data(), file.size()));
+    for (const schema::Tensor* tensor : listed ? listed->graph_.all_tensors_ : std::vector<schema::Tensor*>()) {
+      EXPECT_LT(flatbuffers::GetString(tensor->name()).size(), file.size());
+    }
+    Model model;
+    refused += build(model, file, delegating(take_first)) ? 0 : 1;
+  }
+  EXPECT_THAT(refused, AllOf(testing::Gt(0), testing::Lt(2000)));
 }
 
 }  // namespace

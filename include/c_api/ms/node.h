@@ -30,10 +30,10 @@ typedef struct CustomOpInfo {
   int64_t** output_shapes;
   size_t* output_dims;
   DataTypeC* output_dtypes;
-  STATUS (*dtype_infer_func)
+  STATUS(*dtype_infer_func)
   (const DataTypeC* input_types, size_t input_num, DataTypeC* output_types, size_t output_num);
   /** Each of `output_shapes` has room for 12 extents. */
-  STATUS (*shape_infer_func)
+  STATUS(*shape_infer_func)
   (int64_t** input_shapes, const size_t* input_dims, size_t input_num, int64_t** output_shapes, size_t* output_dims,
    size_t output_num);
 } CustomOpInfo;
