@@ -117,15 +117,16 @@ using sporeling::api::add;
 using sporeling::api::Entry;
 using sporeling::api::find_entry;
 using sporeling::api::OperatorKey;
+using sporeling::api::Provider;
 
 Status RegisterKernel::RegKernel(const std::string& arch, const std::string& provider, DataType data_type, int type,
                                  const CreateKernel& creator) {
-  return add({{provider, arch}, {type}, data_type, creator});
+  return add({Provider{provider, arch}, OperatorKey{type}, data_type, creator});
 }
 
 Status RegisterKernel::RegCustomKernel(const std::string& arch, const std::string& provider, DataType data_type,
                                        const std::string& type, const CreateKernel& creator) {
-  return add({{provider, arch}, {.custom_type = type}, data_type, creator});
+  return add({Provider{provider, arch}, OperatorKey{.custom_type = type}, data_type, creator});
 }
 
 CreateKernel RegisterKernel::GetCreator(const schema::Primitive* primitive, KernelDesc* desc) {
@@ -143,11 +144,11 @@ CreateKernel RegisterKernel::GetCreator(const schema::Primitive* primitive, Kern
 
 Status RegisterKernelInterface::CustomReg(const std::string& provider, const std::string& op_type,
                                           const KernelInterfaceCreator& creator) {
-  return add({.provider = {provider}, .key = {.custom_type = op_type}, .create_interface = creator});
+  return add({.provider = Provider{provider}, .key = OperatorKey{.custom_type = op_type}, .create_interface = creator});
 }
 
 Status RegisterKernelInterface::Reg(const std::string& provider, int op_type, const KernelInterfaceCreator& creator) {
-  return add({.provider = {provider}, .key = {op_type}, .create_interface = creator});
+  return add({.provider = Provider{provider}, .key = OperatorKey{op_type}, .create_interface = creator});
 }
 
 std::shared_ptr<kernel::KernelInterface> RegisterKernelInterface::GetKernelInterface(const std::string& provider,

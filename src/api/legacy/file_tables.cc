@@ -29,11 +29,12 @@ FileTables::FileTables(const std::shared_ptr<const FileBytes>& file)
   for (const Table& table : entries(ModelField::kNodes, "node")) {
     const int tag = table.table(NodeField::kPrimitive).scalar<uint8_t>(ms::PrimitiveField::kTag);
     require_support(tag >= 1 && tag <= std::ssize(names), "the operator number ", tag, " is not supported");
-    nodes.push_back({{text(table, NodeField::kName), std::string(names[tag - 1]), nullptr,
-                      indices(table, NodeField::kInputs, count), indices(table, NodeField::kOutputs, count),
-                      table.scalar<int32_t>(NodeField::kQuantization), table.scalar<int32_t>(NodeField::kDevice, -1)},
-                     tag,
-                     table.scalar<int32_t>(NodeField::kRole, ms::kComputedRole)});
+    nodes.push_back({mindspore::lite::LiteGraph::Node{text(table, NodeField::kName), std::string(names[tag - 1]),
+                                                      nullptr, indices(table, NodeField::kInputs, count),
+                                                      indices(table, NodeField::kOutputs, count),
+                                                      table.scalar<int32_t>(NodeField::kQuantization),
+                                                      table.scalar<int32_t>(NodeField::kDevice, -1)},
+                     tag, table.scalar<int32_t>(NodeField::kRole, ms::kComputedRole)});
   }
   for (const Table& table : is_v0 ? std::vector<Table>() : entries(ModelField::kSubgraphs, "subgraph")) {
     subgraphs.push_back({text(table, SubgraphField::kName), indices(table, SubgraphField::kInputs, count),

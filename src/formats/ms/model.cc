@@ -51,7 +51,7 @@ TensorId Model::add(FileTensor tensor) {
 }
 
 TensorId Model::add_constant(const Tensor& elements) {
-  return add({{.dtype = elements.dtype(), .shape = elements.shape()},
+  return add({TensorInfo{.dtype = elements.dtype(), .shape = elements.shape()},
               [elements] { return std::make_shared<Constant>(elements); }});
 }
 

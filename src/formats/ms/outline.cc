@@ -42,7 +42,7 @@ Outline outline_of(const Model& model, const Graph& graph) {
       value.type = value.constant->type();
     }
     for (size_t i = 0; i < origin.outputs.size(); ++i) give(node.outputs[i], origin.outputs[i]);
-    outline.nodes.push_back({{origin.name, origin.type},
+    outline.nodes.push_back({Origin{origin.name, origin.type},
                              node.primitive,
                              node.foreign,
                              node.inputs,

@@ -61,7 +61,7 @@ std::optional<Tensor> decompress(const Table& tensor, const TensorInfo& info, Te
 }
 
 Tensor look_up_clusters(const Tensor& indices, const std::vector<float>& clusters) {
-  const Tensor result({DType::kF32, indices.shape()});
+  Tensor result({DType::kF32, indices.shape()});
   int64_t position = 0;
   for (float& element : result.elements<float>()) {
     const int64_t index = load<int64_t>(indices, position++) + 128;

@@ -70,7 +70,8 @@ void Sketch::finish(const std::vector<Origin>& origins) {
   for (size_t index = bodies.size(); index-- > 0;) {
     Body* const body = &bodies[index];
     for (const Id output : body->outputs) use(output, values[output].constant ? "constant" : "");
-    for (auto node = body->nodes.rbegin(); node != body->nodes.rend(); ++node) {
+    for (size_t position = body->nodes.size(); position-- > 0;) {
+      Node* const node = &body->nodes[position];
       if (std::ranges::none_of(node->outputs, [&](Id output) { return values[output].is_used; })) continue;
       const Origin* origin = node->origin != kNoOrigin ? &origins[node->origin] : nullptr;
       node->name = node_names.take(origin != nullptr && !origin->name.empty() ? origin->name : node->type);

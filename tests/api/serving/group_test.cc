@@ -59,6 +59,7 @@ TEST(Group, OverlappingRunsTakeTurns) {
   std::vector<Model> models = {built(chain_model(32, 1)), built(chain_model(32, 2)), built(chain_model(32, 3))};
   ASSERT_EQ(ModelGroup().AddModel(models), kSuccess);
   std::vector<std::jthread> threads;
+  threads.reserve(models.size());
   for (int i = 0; i < 3; ++i) {
     threads.emplace_back([&, i] {
       Model& own = models[i];

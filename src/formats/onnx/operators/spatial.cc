@@ -95,7 +95,7 @@ ValueId causal_conv(Call& call) {
   const ValueId whole = call.concatenate({past, x}, 2);
   call.set_output(1, call.slice_between(whole, 2, call.extent(x, 2), call.extent(whole, 2)));
   const ValueId y =
-      with_bias(call, call.emit(Conv{{{{.size = size}}}, call.known_extent(weights, 0)}, {whole, weights}));
+      with_bias(call, call.emit(Conv{Window{{{.size = size}}}, call.known_extent(weights, 0)}, {whole, weights}));
   return applies_silu(call.node()) ? call.unary(UnaryKind::kSilu, y) : y;
 }
 
