@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(sporeling VERSION 0.1.0 DESCRIPTION "A small, fast runtime for neural networks" LANGUAGES C CXX)
 
+option(SPORELING_DATA "Build the dataset library, which needs libjpeg-turbo, libpng and libexif" ON)
 option(SPORELING_TESTS "Build the tests" OFF)
 set(SPORELING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 

@@ -77,7 +77,7 @@ sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thr
 	$(CONFIGURE) -B $(SANITIZE) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=address,undefined
 	cmake --build $(SANITIZE)
 	$(CTEST) --test-dir $(SANITIZE)
-	SPORELING_BUILD_DIR=$(SANITIZE) $(PYTEST) tests/cli tests/formats
+	SPORELING_BUILD_DIR=$(SANITIZE) $(PYTEST) tests/cli tests/data tests/formats
 	$(CONFIGURE) -B $(SANITIZE_THREADS) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=thread
 	cmake --build $(SANITIZE_THREADS) --target base_test serving_test
 	$(SANITIZE_THREADS)/bin/base_test --gtest_brief=1
@@ -101,7 +101,7 @@ tools: demo-tools
 	@scripts/install_python_tools.sh tools
 
 oracles:
-	@scripts/install_oracles.sh lite
+	@scripts/install_oracles.sh lite mindspore
 
 minilm: demo-tools
 	@$(TOOLS)/python scripts/fetch_minilm.py "$(MINILM)"

@@ -10,3 +10,5 @@ set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -cpu cortex-a53 -L /usr/aarch64-l
 # The host's header-only libraries serve, though fmt keeps its package among the host's binaries.
 set(fmt_DIR /usr/lib/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux-gnu/cmake/fmt CACHE PATH "fmt's package")
 set(GTest_DIR ${CMAKE_CURRENT_LIST_DIR} CACHE PATH "GoogleTest's package")
+
+set(SPORELING_DATA OFF CACHE BOOL "Its codecs are not header-only")

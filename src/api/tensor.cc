@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "api/data_types.h"
 #include "api/failure.h"
 #include "api/tensor_impl.h"
 #include "base/file_bytes.h"
+#include "base/packed_strings.h"
 #include "include/api/types.h"
 
 namespace mindspore {
@@ -62,6 +64,15 @@ MSTensor::MSTensor(const std::shared_ptr<Impl>& impl) : impl_(impl) {}
 MSTensor::MSTensor(const std::string& name, enum DataType type, const std::vector<int64_t>& shape, const void* data,
                    size_t data_len)
     : impl_(value_of([&] {
+        if (type == DataType::kObjectTypeString && data != nullptr) {
+          const auto strings = sporeling::unpack_strings({static_cast<const std::byte*>(data), data_len});
+          auto text = Impl::without_data(name, type, shape);
+          if (strings && text->element_count() == std::ssize(*strings)) {
+            text->text_size = data_len;
+            std::memcpy(text->mutable_bytes(), data, data_len);
+            return text;
+          }
+        }
         const bool lacks_axis = shape.empty() && data_len > sporeling::api::element_size(type);
         const std::vector<int64_t> extents = lacks_axis ? one_axis(type, data_len) : shape;
         if (data != nullptr || data_len == 0) return Impl::copying(name, type, extents, data, data_len);

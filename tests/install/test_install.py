@@ -12,6 +12,7 @@ import numpy as np
 import onnx
 import onnx.parser
 import pytest
+from PIL import Image
 
 CHECKOUT = Path(__file__).parents[2]
 HEADERS = sorted(str(path.relative_to(CHECKOUT)) for path in (CHECKOUT / "include").rglob("*.h"))
@@ -123,6 +124,16 @@ def test_command_line_runs_on_the_library_beside_it(prefix, model, tmp_path):
     np.save(tmp_path / "x.npy", np.ones((1, 3), np.float32))
     run(program, "run", model, "-i", tmp_path / "x.npy", "-o", tmp_path)
     assert np.load(tmp_path / "output_0.npy").tolist() == [[3.5, 1]]
+
+
+def test_dataset_example_builds_with_pkg_config(prefix, tmp_path):
+    flags = run("pkg-config", "--cflags", "--libs", "sporeling-data", PKG_CONFIG_PATH=prefix / "lib/pkgconfig").split()
+    run(*COMPILERS["cpp"], CHECKOUT / "examples/data/batches.cc", *flags, "-o", tmp_path / "batches")
+    (tmp_path / "images/cat").mkdir(parents=True)
+    for number in range(33):
+        Image.new("RGB", (20 + number, 30)).save(tmp_path / f"images/cat/{number}.jpg")
+    printed = run(tmp_path / "batches", tmp_path / "images", LD_LIBRARY_PATH=prefix / "lib")
+    assert printed == "32 3 224 224 \n1 3 224 224 \n"
 
 
 def test_package_files_name_no_fixed_folder(prefix, build_dir):
