@@ -116,7 +116,7 @@ def cases():
     yield case("Fill", [np.array(2, np.int32)], GRID, python="2")
     yield case("OneHot", [6, 0.0], abs(NUMBERS))
     yield case("OneHot", [6, 0.0], np.array(2, np.int64))
-    yield case("OneHot", [6, 0.1], abs(NUMBERS))
+    yield case("OneHot", [6, 0.1], np.array(2, np.int64))
     yield case("PadEnd", [[5, 4], np.array(9, np.int32)], GRID, python="[5, 4], 9")
     yield case("Slice", [[3, 0], {"start": 1, "stop": 99, "step": 2}], GRID, python="[3, 0], slice(1, 99, 2)")
     yield case("Slice", [True, {"start": -2, "stop": 0, "step": -1}], GRID, python="None, slice(-2, 0, -1)")
@@ -141,8 +141,10 @@ def test_resize_agrees_with_pillow(image, size, mode, filter_, ours):
 
 
 def test_against_numpy_where_mindspore_fails(ours):
-    """Its NormalizePad garbles channels-last images, its OneHot misplaces negative labels, and its Unique raises."""
+    """Its NormalizePad garbles channels-last images, its Unique raises, and its OneHot misplaces negative labels
+    and with smoothing loses all but the last."""
     expected = np.pad((RGB - np.float32([120, 110, 100])) / np.float32(50), [(0, 0), (0, 0), (0, 1)])
     np.testing.assert_array_equal(ours("NormalizePad", [[120, 110, 100], [50] * 3, "float32", True], RGB)[0], expected)
     np.testing.assert_array_equal(ours("OneHot", [6, 0.0], NUMBERS)[0], np.eye(6)[NUMBERS])
+    np.testing.assert_allclose(ours("OneHot", [6, 0.3], NUMBERS)[0], 0.7 * np.eye(6)[NUMBERS] + 0.05)
     assert [x.tolist() for x in ours("Unique", [], NUMBERS)] == [[3, -1, 4, 5], [0, 1, 2, 1, 3, 0, 0], [3, 2, 1, 1]]
