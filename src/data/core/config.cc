@@ -65,7 +65,8 @@ int32_t get_callback_timeout() { return settings().timeout.get(); }
 
 bool load(const std::string& file) {
   const auto read = [&] {
-    const auto json = nlohmann::json::parse(sporeling::read_text(sporeling::FileBytes(file)));
+    const auto json =
+        nlohmann::json::parse(sporeling::read_text(sporeling::FileBytes(file)), nullptr, /*allow_exceptions=*/false);
     sporeling::data::check(json.is_object(), file, " is not a JSON object");
     std::vector<std::pair<Setting*, int32_t>> changes;
     for (const auto& [key, setting] : {std::pair{"seed", &settings().seed},
