@@ -17,11 +17,11 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
 PYTEST := $(TOOLS)/pytest --numprocesses $(shell nproc) --dist worksteal
 
 C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include src tests) -name '*.h' -o -name '*.c' -o -name '*.cc'))
-TYPED_PYTHON := bench examples scripts
+TYPED_PYTHON := bench scripts
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build demo test test-aarch64 bench lint reference format sanitize check-all help
+.PHONY: build demo test test-aarch64 bench bench-inference bench-loading lint reference format sanitize check-all help
 .PHONY: build-packages test-packages demo-tools tools oracles minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
@@ -32,8 +32,7 @@ build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/re
 unexport QUERY
 demo: export DEMO_QUERY := $(value QUERY)
 demo: build minilm ## Rank sentences by meaning with a pretrained model; QUERY='...' asks your own question
-	@$(TOOLS)/python examples/demo/rank_sentences.py --sporeling $(RELEASE)/bin/sporeling --model "$(MINILM)" \
-	  $(if $(value QUERY),--query="$$DEMO_QUERY")
+	@$(RELEASE)/bin/rank_sentences "$(MINILM)" $(if $(value QUERY),"$$DEMO_QUERY")
 
 test: configure-tests tools oracles minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
 	cmake --build $(RELEASE)
@@ -49,10 +48,18 @@ test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one w
 	scripts/export_models.sh suite
 	SPORELING_BUILD_DIR=$(AARCH64) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests/models/on_aarch64.py
 
-bench: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
+BENCH := SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m
+
+bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading) ## Run every race; with SET or ARGS, only the first
+
+bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
 	scripts/export_models.sh $(filter-out corpus-%,$(SET)) $(addsuffix @16,$(filter suite held-out,$(SET)))
-	@SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m bench --set $(SET) $(ARGS)
+	@$(BENCH) bench --set $(SET) $(ARGS)
+
+bench-loading: build tools ## Race torchvision's DataLoader
+	@scripts/install_torch.sh
+	@$(BENCH) bench.loading
 
 lint: configure-tests tools reference ## Check with clang-format, ruff, mypy and clang-tidy
 	@clang-format --dry-run --Werror $(C_FAMILY)
@@ -86,7 +93,7 @@ sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thr
 check-all: test lint sanitize test-aarch64 ## Everything that CI runs
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
 build-packages:
 	@scripts/install_system_packages.sh build

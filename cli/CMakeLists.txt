@@ -12,6 +12,14 @@ set_source_files_properties(main.cc json.cc lite/flags.cc PROPERTIES COMPILE_OPT
 
 add_executable(sporeling_cli main.cc)
 set_target_properties(sporeling_cli PROPERTIES OUTPUT_NAME sporeling)
+add_library(cli_without_data OBJECT data/absent.cc)
+target_link_libraries(cli_without_data PRIVATE sporeling_commands)
+if(SPORELING_DATA)
+  target_sources(sporeling_cli PRIVATE data/images.cc data/media.cc)
+  target_link_libraries(sporeling_cli PRIVATE sporeling::data)
+else()
+  target_link_libraries(sporeling_cli PRIVATE cli_without_data)
+endif()
 add_executable(converter_lite lite/converter_lite.cc)
 add_executable(benchmark lite/benchmark.cc lite/accuracy.cc lite/parallel.cc)
 

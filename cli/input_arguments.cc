@@ -96,13 +96,13 @@ std::string shape_option(const Port& input) {
 
 }  // namespace
 
-void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments) {
+void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments, const ReadInput& read) {
   const std::vector<Port>& inputs = model.declared_inputs();
   const std::vector<std::string> paths = choose_files(inputs, arguments);
   std::vector<Array> arrays;
   std::vector<Shape> shapes;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const Array& array = arrays.emplace_back(read_npy(paths[i]));
+    const Array& array = arrays.emplace_back(read ? read(paths[i], inputs[i]) : read_npy(paths[i]));
     require_fit(inputs[i], array.type, array.shape, quote(paths[i]));
     shapes.push_back(array.shape);
   }

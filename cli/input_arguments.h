@@ -1,19 +1,24 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "loaded_model.h"
+#include "npy.h"
 
 // Matches `--input` and `--shape` arguments to a model's inputs. Named arguments go to their inputs, and the others to
 // the inputs that are left, in order.
 
 namespace sporeling::cli {
 
-/// Reads the files of the [NAME=]FILE arguments into the model's inputs, giving sizes to their dynamic extents.
-void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments);
+using ReadInput = std::function<Array(const std::string& path, const Port& input)>;
+
+/// Reads the files of the [NAME=]FILE arguments into the model's inputs, giving sizes to their dynamic extents. They
+/// are .npy files, unless there is a `read`.
+void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments, const ReadInput& read = nullptr);
 
 struct ShapeArgument {
   std::optional<std::string> name;

@@ -78,9 +78,46 @@ void add_engine(CLI::App& command, EngineOptions& engine) {
       ->check(CLI::IsMember({"fp32", "bf16"}).description(""));
 }
 
+void add_preparation(CLI::App& command, Preparation& preparation) {
+  const auto add = [&](const char* flag, auto& value, const char* type, const char* description) {
+    return command.add_option(flag, value, description)->type_name(type)->group("Images and sound");
+  };
+  const auto add_list = [&](const char* flag, auto& values, const char* type, int most, const char* description) {
+    return add(flag, values, type, description)->delimiter(',')->expected(1, most)->allow_extra_args(false);
+  };
+  const auto add_choice = [&](const char* flag, std::string& value, const std::vector<std::string>& choices,
+                              const char* description) {
+    add(flag, value, join(choices, "|").c_str(), description)->check(CLI::IsMember(choices).description(""));
+  };
+  add_choice("--preset", preparation.preset, {"imagenet", "torchvision", "inception", "clip"},
+             "How the model was trained");
+  add_list("--size", preparation.size, "SIDE|H,W", 2,
+           "Resize the shorter side, or both; to the input's size by default");
+  add_list("--crop", preparation.crop, "SIDE|H,W", 2, "Then keep this much of the centre");
+  add_choice("--interpolation", preparation.interpolation,
+             {"bilinear", "bicubic", "nearest", "opencv-linear", "opencv-area"}, "Pillow's bilinear by default");
+  add("--scale", preparation.scale, "S", "Multiplies the values; by default 1/255 for images and 1 for sound")
+      ->check(CLI::Range(1e-30, 1e30).description(""));
+  add_list("--mean", preparation.mean, "M|R,G,B", 3, "Is then subtracted");
+  add_list("--std", preparation.deviation, "S|R,G,B", 3, "Then divides them");
+  command.add_flag("--bgr", preparation.is_bgr, "The model takes blue first")->group("Images and sound");
+}
+
 void add_run(CLI::App& app, RunOptions& options) {
-  CLI::App& command = add_command(app, "run", "Run a model on .npy files, and save its outputs", options.model);
-  add_inputs(command, options.inputs);
+  CLI::App& command = add_command(app, "run", "Run a model on files, and save its outputs", options.model);
+  add_inputs(command, options.inputs)
+      ->description("A .npy, JPEG, PNG, WAV or FLAC file for that input, or else for the next one");
+  add_preparation(command, options.preparation);
+  command.add_option("--sample-rate", options.preparation.sample_rate, "Resample sound to this")
+      ->type_name("HZ")
+      ->group("Images and sound");
+  CLI::Option* labels =
+      command.add_option("--labels", options.labels, "Print the top classes, named by this file's lines")
+          ->type_name("FILE");
+  command.add_option("--top", options.top, "How many; 5 by default")
+      ->type_name("K")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->needs(labels);
   command.add_option("-o,--output", options.output_folder, "The folder for output_K.npy; the current one by default")
       ->type_name("DIR");
   add_engine(command, options.engine);

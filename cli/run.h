@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "loaded_model.h"
+#include "preparation.h"
 
 namespace sporeling::cli {
 
@@ -11,10 +11,13 @@ struct RunOptions {
   std::string model;
   std::vector<std::string> inputs;  ///< Each is [NAME=]FILE.
   std::string output_folder = ".";
+  Preparation preparation;
+  std::string labels;  ///< A file that names the classes, if any.
+  int top = 5;
   EngineOptions engine;
 };
 
-/// Runs the model once, saves its outputs and prints their first values.
+/// Runs the model once, saves its outputs and prints their first values, or its top classes.
 void run(const RunOptions& options);
 
 }  // namespace sporeling::cli

@@ -5,7 +5,8 @@ set -euo pipefail
 
 build=(g++ make cmake ninja-build ccache pkg-config python3-venv
   libhwy-dev libprotozero-dev libflatbuffers-dev flatbuffers-compiler libsimpleini-dev libssl3
-  libcli11-dev libfmt-dev nlohmann-json3-dev libjpeg-dev libpng-dev libexif-dev)
+  libcli11-dev libfmt-dev nlohmann-json3-dev libjpeg-dev libpng-dev libexif-dev
+  libicu-dev libsentencepiece-dev libsndfile1-dev libkissfft-dev libcsv-dev libpugixml-dev zlib1g-dev)
 test=(libgtest-dev libgmock-dev qemu-user clang-format clang-tidy doxygen)
 aarch64=(g++-aarch64-linux-gnu qemu-user googletest)
 

@@ -42,6 +42,8 @@ enum class ConvertMode {
   COLOR_RGBA2GRAY = 11
 };
 
+enum DensityFunction { kTPDF = 0, kRPDF = 1, kGPDF = 2 };  ///< Triangular, rectangular and Gaussian.
+
 /// What a pipeline does with a sample that cannot be read or transformed.
 enum class ErrorSamplesMode {
   kReturn = 0,   ///< `GetNextRow` fails, and names the file. The next call goes on.
@@ -83,12 +85,25 @@ enum class InterpolationMode {
 /// Only `kCpu` runs transforms.
 enum class MapTargetDevice { kCpu = 0, kGpu = 1, kAscend310 = 2, kAscend910B = 3, kInvalid = 100 };
 
+enum class MelType { kHtk = 0, kSlaney = 1 };
+enum class NormalizeForm { kNone = 0, kNfc = 1, kNfkc = 2, kNfd = 3, kNfkd = 4 };
+enum class NormMode { kNone = 0, kOrtho = 1 };
+enum class NormType { kNone = 0, kSlaney = 1 };
+
 enum class RelationalOp { kEqual = 0, kNotEqual = 1, kLess = 2, kLessEqual = 3, kGreater = 4, kGreaterEqual = 5 };
 
-/// A sampler shuffles fully under every mode but `kFalse`.
+enum class ResampleMethod { kSincInterpolation = 0, kKaiserWindow = 1 };
+enum class ScaleType { kMagnitude = 0, kPower = 1 };
+enum class SentencePieceModel { kUnigram = 0, kBpe = 1, kChar = 2, kWord = 3 };
+
+/// A source that reads a list of files may shuffle only the files, or only within each. Every other mode but `kFalse`
+/// shuffles fully.
 enum class ShuffleMode { kFalse = 0, kFiles = 1, kGlobal = 2, kInfile = 3, kPartial = 4, kAdaptive = 5 };
 
 enum class SliceMode { kPad = 0, kDrop = 1 };
+enum class SPieceTokenizerLoadType { kFile = 0, kModel = 1 };
+enum class SPieceTokenizerOutType { kString = 0, kInt = 1 };
+enum class WindowType { kBartlett = 0, kBlackman = 1, kHamming = 2, kHann = 3, kKaiser = 4 };
 
 inline bool BitTest(uint32_t bits, uint32_t bit_mask) { return (bits & bit_mask) == bit_mask; }
 
@@ -101,6 +116,8 @@ inline void BitClear(uint32_t* bits, uint32_t bit_mask) {
 }
 
 constexpr int64_t kDeMaxDim = std::numeric_limits<int64_t>::max();
+constexpr int64_t kDeMaxFreq = kDeMaxDim;
+constexpr int64_t kDeMaxTopk = kDeMaxDim;
 constexpr int32_t kDeMaxRank = std::numeric_limits<int32_t>::max();
 
 }  // namespace dataset

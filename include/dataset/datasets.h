@@ -12,6 +12,8 @@
 #include "include/dataset/config.h"
 #include "include/dataset/iterator.h"
 #include "include/dataset/samplers.h"
+#include "include/dataset/schema.h"
+#include "include/dataset/text.h"
 #include "include/dataset/transforms.h"
 
 namespace mindspore {
@@ -63,6 +65,16 @@ class DATASET_API Dataset : public std::enable_shared_from_this<Dataset> {
       const std::map<std::string, std::pair<std::vector<int64_t>, MSTensor>>& pad_info = {},
       bool pad_to_bucket_boundary = false, bool drop_remainder = false);
 
+  /// Numbers the strings of `columns`, or of all, by falling frequency and then in order. These two read every row, and
+  /// give null on failure.
+  std::shared_ptr<Vocab> BuildVocab(const Names& columns = {},
+                                    const std::pair<int64_t, int64_t>& freq_range = {0, kDeMaxFreq},
+                                    int64_t top_k = kDeMaxTopk, const Names& special_tokens = {},
+                                    bool special_first = true);
+  std::shared_ptr<SentencePieceVocab> BuildSentencePieceVocab(
+      const Names& col_names, int32_t vocab_size, float character_coverage, SentencePieceModel model_type,
+      const std::unordered_map<std::string, std::string>& params);
+
   /// These rows, and then those of the others, which have the same columns.
   std::shared_ptr<Dataset> Concat(const std::vector<std::shared_ptr<Dataset>>& datasets);
 
@@ -110,24 +122,33 @@ class DATASET_API Dataset : public std::enable_shared_from_this<Dataset> {
 DATASET_API std::shared_ptr<Dataset> Zip(const std::vector<std::shared_ptr<Dataset>>& datasets);
 
 // MindSpore has a class for each operation and source.
+using AlbumDataset = Dataset;
 using BatchDataset = Dataset;
 using BucketBatchByLengthDataset = Dataset;
 using Cifar100Dataset = Dataset;
 using Cifar10Dataset = Dataset;
+using CocoDataset = Dataset;
 using ConcatDataset = Dataset;
+using CSVDataset = Dataset;
 using EMnistDataset = Dataset;
 using FashionMnistDataset = Dataset;
 using FilterDataset = Dataset;
 using ImageFolderDataset = Dataset;
 using KMnistDataset = Dataset;
+using ManifestDataset = Dataset;
 using MapDataset = Dataset;
 using MnistDataset = Dataset;
 using ProjectDataset = Dataset;
+using RandomDataDataset = Dataset;
 using RenameDataset = Dataset;
 using RepeatDataset = Dataset;
 using ShuffleDataset = Dataset;
 using SkipDataset = Dataset;
+using SpeechCommandsDataset = Dataset;
 using TakeDataset = Dataset;
+using TextFileDataset = Dataset;
+using TFRecordDataset = Dataset;
+using VOCDataset = Dataset;
 using ZipDataset = Dataset;
 
 // Sources. A `usage` is "train", "test" or "all". There is no cache server, so a cache is always null.
@@ -165,6 +186,80 @@ DATASET_API std::shared_ptr<Dataset> ImageFolder(const std::string& dataset_dir,
                                                  const std::set<std::string>& extensions = {},
                                                  const std::map<std::string, int32_t>& class_indexing = {},
                                                  std::nullptr_t cache = nullptr);
+
+/// A row for each .json file, with the schema's columns. "image" holds a path, "id" is the file's name, and a column
+/// that a file lacks is empty.
+DATASET_API std::shared_ptr<Dataset> Album(const std::string& dataset_dir, const std::string& data_schema,
+                                           const std::vector<std::string>& column_names = {}, bool decode = false,
+                                           const SamplerArgument& sampler = RandomSampler(),
+                                           std::nullptr_t cache = nullptr);
+
+/// "image" and "label" (int32, a list if there are several), from lines such as
+/// `{"source": "a.jpg", "usage": "train", "annotation": [{"name": "cat"}]}`.
+DATASET_API std::shared_ptr<Dataset> Manifest(const std::string& dataset_file, const std::string& usage = "train",
+                                              const SamplerArgument& sampler = RandomSampler(),
+                                              const std::map<std::string, int32_t>& class_indexing = {},
+                                              bool decode = false, std::nullptr_t cache = nullptr);
+
+/// A row for each annotated image. After "image" come the task's columns, with a row for each object:
+///
+/// | `task` | Columns |
+/// |---|---|
+/// | "Detection" | "bbox", "category_id", "iscrowd" |
+/// | "Panoptic" | Those, and "area" |
+/// | "Stuff" | "segmentation", padded with -1, and "iscrowd" |
+/// | "Keypoint" | "keypoints", "num_keypoints" |
+/// | "Captioning" | "captions" |
+///
+/// `extra_metadata` adds "_meta-filename".
+DATASET_API std::shared_ptr<Dataset> Coco(const std::string& dataset_dir, const std::string& annotation_file,
+                                          const std::string& task = "Detection", bool decode = false,
+                                          const SamplerArgument& sampler = RandomSampler(),
+                                          std::nullptr_t cache = nullptr, bool extra_metadata = false);
+
+/// "image" and "target" for "Segmentation". For "Detection": "image", "bbox" (x, y, width, height), "label",
+/// "difficult" and "truncate". `usage` names a list in ImageSets.
+DATASET_API std::shared_ptr<Dataset> VOC(const std::string& dataset_dir, const std::string& task = "Segmentation",
+                                         const std::string& usage = "train",
+                                         const std::map<std::string, int32_t>& class_indexing = {}, bool decode = false,
+                                         const SamplerArgument& sampler = RandomSampler(),
+                                         std::nullptr_t cache = nullptr, bool extra_metadata = false);
+
+/// "waveform", "sample_rate", "label", "speaker_id" and "utterance_number". `usage` may also be "valid".
+DATASET_API std::shared_ptr<Dataset> SpeechCommands(const std::string& dataset_dir, const std::string& usage = "all",
+                                                    const SamplerArgument& sampler = RandomSampler(),
+                                                    std::nullptr_t cache = nullptr);
+
+// The next three take their files in the order of the names, and a shard has every `num_shards`-th file. A
+// `num_samples` of 0 is all.
+
+/// "text", with each line that is not blank.
+DATASET_API std::shared_ptr<Dataset> TextFile(const std::vector<std::string>& dataset_files, int64_t num_samples = 0,
+                                              ShuffleMode shuffle = ShuffleMode::kGlobal, int32_t num_shards = 1,
+                                              int32_t shard_id = 0, std::nullptr_t cache = nullptr);
+
+/// Without `column_names`, each file's first row has them. Without `column_defaults`, every column is of strings. Rows
+/// of empty fields, and spaces round an unquoted field, are dropped.
+DATASET_API std::shared_ptr<Dataset> CSV(const std::vector<std::string>& dataset_files, char field_delim = ',',
+                                         const std::vector<std::shared_ptr<CsvBase>>& column_defaults = {},
+                                         const std::vector<std::string>& column_names = {}, int64_t num_samples = 0,
+                                         ShuffleMode shuffle = ShuffleMode::kGlobal, int32_t num_shards = 1,
+                                         int32_t shard_id = 0, std::nullptr_t cache = nullptr);
+
+/// Files of TensorFlow's `Example`. Without a schema, the first row's features are the columns, in the order of their
+/// names: uint8, float32 or int64 lists. `compression_type` is "GZIP", "ZLIB" or empty.
+DATASET_API std::shared_ptr<Dataset> TFRecord(const std::vector<std::string>& dataset_files,
+                                              const SchemaArgument& schema = nullptr,
+                                              const std::vector<std::string>& columns_list = {},
+                                              int64_t num_samples = 0, ShuffleMode shuffle = ShuffleMode::kGlobal,
+                                              int32_t num_shards = 1, int32_t shard_id = 0,
+                                              bool shard_equal_rows = false, std::nullptr_t cache = nullptr,
+                                              const std::string& compression_type = "");
+
+/// Any integers, and floats from 0 to 1. Whatever is not given is drawn too: the columns, or the number of rows.
+DATASET_API std::shared_ptr<Dataset> RandomData(int32_t total_rows = 0, const SchemaArgument& schema = nullptr,
+                                                const std::vector<std::string>& columns_list = {},
+                                                std::nullptr_t cache = nullptr);
 
 /// Calls `read_row` with the number of each row that is wanted. Several workers may call it at once.
 DATASET_API std::shared_ptr<Dataset> Generator(int64_t num_rows, const std::vector<std::string>& column_names,

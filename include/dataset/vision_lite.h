@@ -27,7 +27,10 @@ class DATASET_API Affine final : public TensorTransform {
 /// Pads with zeros where the image is too small.
 class DATASET_API CenterCrop final : public TensorTransform {
  public:
-  explicit CenterCrop(const std::vector<int32_t>& size);
+  /// Of the offset, where the margins cannot be equal. MindSpore rounds down, and torchvision to even.
+  enum class Rounding { kDown, kToEven };
+
+  explicit CenterCrop(const std::vector<int32_t>& size, Rounding rounding = Rounding::kDown);
 };
 
 /// `coordinates` are {top, left}.

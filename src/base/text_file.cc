@@ -29,8 +29,8 @@ std::string from_utf16(const FileBytes& file) {
 
 std::string read_text(const FileBytes& file) {
   const std::string_view bytes = file.content();
-  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  std::string text = is_utf16 ? from_utf16(file) : std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  std::string text =
+      is_utf16(bytes) ? from_utf16(file) : std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   if (text.find('\0') != text.npos) fail(Fault::kFile, "'", file.path(), "' is not text; save it as UTF-8");
   size_t kept = 0;
   for (size_t i = 0; i < text.size(); ++i) {

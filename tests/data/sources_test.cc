@@ -48,6 +48,62 @@ TEST_F(Sources, MnistAndItsVariants) {
   EXPECT_THAT(refusal_of(Mnist(root_)), HasSubstr("train-images-idx3-ubyte is cut off"));
 }
 
+std::vector<std::string> texts_of(const DatasetPointer& dataset) {
+  std::vector<std::string> texts;
+  for (const MSTensorVec& row : epoch_of(dataset->CreateIterator()))
+    texts.push_back(MSTensor::TensorToStrings(row[0])[0]);
+  EXPECT_EQ(dataset->GetDatasetSize(), texts.size());
+  return texts;
+}
+
+TEST_F(Sources, ListsOfFilesAreShardedAndShuffled) {
+  const std::vector files = {write("c", "5\n6"), write("a", "1\n2\n"), write("b", "3\n4\n")};
+  EXPECT_THAT(texts_of(TextFile(files, 3, ShuffleMode::kFalse, 2, 0)), ElementsAre("1", "2", "5"));
+  std::map<ShuffleMode, std::set<std::vector<std::string>>> orders;
+  for (int seed = 0; seed < 100; ++seed) {
+    config::set_seed(seed);
+    for (const auto mode : {ShuffleMode::kFiles, ShuffleMode::kInfile, ShuffleMode::kGlobal})
+      orders[mode].insert(texts_of(TextFile(files, 0, mode)));
+  }
+  EXPECT_EQ(orders[ShuffleMode::kFiles].size(), 6);
+  EXPECT_EQ(orders[ShuffleMode::kInfile].size(), 8);
+  EXPECT_GT(orders[ShuffleMode::kGlobal].size(), 48);
+  EXPECT_THAT(refusal_of(TextFile(files, 0, ShuffleMode::kFalse, 4, 3)), HasSubstr("shard 3 has none"));
+}
+
+TEST_F(Sources, VocabulariesAreBuiltFromRows) {
+  const auto lines = TextFile({write("a", "b a c b\nc d b a")});
+  const auto words = lines->Map({std::make_shared<text::WhitespaceTokenizer>()});
+  EXPECT_THAT(words->BuildVocab({}, {2, 9}, 9, {"<pad>"})->IdsToTokens({0, 1, 2, 3, 4}),
+              ElementsAre("<pad>", "b", "a", "c", ""));
+  EXPECT_THAT(words->BuildVocab({"text"}, {0, 2}, 1, {"<pad>"}, false)->TokensToIds({"a", "<pad>", "b"}),
+              ElementsAre(0, 1, -1));
+  EXPECT_EQ(numbers(2)->BuildVocab(), nullptr);
+  const auto pieces = lines->BuildSentencePieceVocab({}, 8, 1, SentencePieceModel::kChar, {});
+  text::SentencePieceTokenizer split(pieces, SPieceTokenizerOutType::kString);
+  EXPECT_THAT(texts_of(lines->Map({split})), ElementsAre("▁", "▁"));
+  std::shared_ptr<Vocab> vocab;
+  EXPECT_THAT(Vocab::BuildFromVector({"a"}, {"a"}, true, &vocab).GetErrDescription(), HasSubstr("twice"));
+  EXPECT_THAT(Vocab::BuildFromFile(write("v", "a\n\nb"), "", -1, {}, true, &vocab).GetErrDescription(),
+              HasSubstr("line 2"));
+}
+
+TEST_F(Sources, RandomDataFollowsItsSchema) {
+  const auto schema = Schema();
+  ASSERT_TRUE(schema->add_column("x", "float32", {2, 3}));
+  ASSERT_TRUE(schema->add_column("y", DataType::kNumberTypeUInt8, {}));
+  EXPECT_FALSE(schema->add_column("z", "float", {}));
+  EXPECT_FALSE(schema->ParseColumnString("[{}]"));
+  schema->set_num_rows(5);
+  const auto rows = RandomData(0, write("schema.json", schema->to_json()));
+  EXPECT_EQ(rows->GetDatasetSize(), 5);
+  EXPECT_THAT(rows->GetOutputShapes(), ElementsAre(ElementsAre(2, 3), ElementsAre()));
+  const auto floats = flat<float>(epoch_of(RandomData(4, schema, {"x"})->CreateIterator()));
+  EXPECT_EQ(std::set(floats.begin(), floats.end()).size(), 24);
+  EXPECT_THAT(floats, testing::Each(testing::AllOf(testing::Ge(0), testing::Le(1))));
+  EXPECT_GT(RandomData()->GetDatasetSize(), 0);
+}
+
 TEST_F(Sources, CifarInterleavesItsPlanes) {
   const std::string planes = std::string(1024, 'r') + std::string(1024, 'g') + std::string(1024, 'b');
   write("data_batch_1.bin", "\4" + planes);

@@ -1,7 +1,6 @@
 """The published all-MiniLM-L6-v2, whose batch size and length are dynamic, and the demo that uses it."""
 
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -50,9 +49,8 @@ def test_each_instruction_set_at_any_thread_count(run_model, model, instruction_
         assert_same_bits(run_model(model, inputs, "--threads", threads, env=env), alone)
 
 
-def test_the_demo_ranks_plant_care_first(pytestconfig, build_dir, folder):
-    script = pytestconfig.rootpath / "examples/demo/rank_sentences.py"
-    command = [sys.executable, script, "--sporeling", build_dir / "bin/sporeling", "--model", folder]
+def test_the_demo_ranks_plant_care_first(build_dir, folder):
+    command = [build_dir / "bin/rank_sentences", folder]
     ranking = subprocess.check_output(command, text=True).partition("Sentence\n")[2].splitlines()
     assert {line.split()[1] for line in ranking[:2]} == {"Water", "Ferns"}
     assert "Mushrooms" in ranking[2]

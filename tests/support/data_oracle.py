@@ -1,4 +1,4 @@
-"""Runs in MindSpore's environment: evaluates a pickled transform on its inputs, for each request on stdin."""
+"""Runs in MindSpore's environment: evaluates a pickled transform on its inputs, or reads a source, for each request on stdin."""
 
 import os
 import pickle
@@ -9,15 +9,28 @@ os.dup2(2, 1)
 
 import mindspore  # noqa: E402
 import numpy as np  # noqa: E402
-from mindspore.dataset import transforms, vision  # noqa: E402
+from mindspore.dataset import audio, text, transforms, vision  # noqa: E402
 
-names = {"np": np, "mindspore": mindspore, **vars(transforms), **vars(vision)}
+names = {
+    "np": np,
+    "mindspore": mindspore,
+    "audio": audio,
+    "ds": mindspore.dataset,
+    **vars(audio),
+    **vars(text),
+    **vars(transforms),
+    **vars(vision),
+}
 while sys.stdin.buffer.peek(1):
     expression, inputs = pickle.load(sys.stdin.buffer)
     try:
-        outputs = eval(expression, names)(*(np.frombuffer(b, t).reshape(s).copy() for b, t, s in inputs))
+        made = eval(expression, names)
+        if isinstance(made, mindspore.dataset.Dataset):
+            outputs = [column for row in made.create_tuple_iterator(num_epochs=1, output_numpy=True) for column in row]
+        else:
+            outputs = made(*(np.frombuffer(b, t).reshape(s).copy() for b, t, s in inputs))
         outputs = map(np.asarray, outputs if isinstance(outputs, (tuple, list)) else [outputs])
-        reply = [(each.tobytes(), each.dtype.name, each.shape) for each in outputs]
+        reply = [(each.tobytes(), each.dtype.str, each.shape) for each in outputs]
     except Exception as error:
         reply = str(error)
     pickle.dump(reply, replies)

@@ -155,10 +155,13 @@ Crop::Crop(const std::vector<int32_t>& coordinates, const std::vector<int32_t>& 
         return on_images([area = area_from(coordinates, size)](const Image& image) { return crop(image, area); });
       })) {}
 
-CenterCrop::CenterCrop(const std::vector<int32_t>& size)
+CenterCrop::CenterCrop(const std::vector<int32_t>& size, Rounding rounding)
     : TensorTransform(transform("CenterCrop", [&] {
-        return on_images([part = size_from(size)](const Image& image) {
-          return window(image, {(image.height() - part.height) >> 1, (image.width() - part.width) >> 1, part});
+        return on_images([rounding, part = size_from(size)](const Image& image) {
+          const auto half = [&](int64_t margin) {
+            return (margin >> 1) + (rounding == Rounding::kToEven && margin % 4 == 3 ? 1 : 0);
+          };
+          return window(image, {half(image.height() - part.height), half(image.width() - part.width), part});
         });
       })) {}
 

@@ -1,0 +1,19 @@
+// Stands in for the rest of this folder in a build without the dataset library.
+
+#include "../preparation.h"
+#include "../text.h"
+
+namespace sporeling::cli {
+namespace {
+
+[[noreturn]] void refuse(const std::string& path) {
+  fail("cannot read {}: this build has no dataset library", quote(path));
+}
+
+}  // namespace
+
+Array read_media(const std::string& path, const Port&, const Preparation&) { refuse(path); }
+
+std::vector<std::string> read_labels(const std::string& path) { refuse(path); }
+
+}  // namespace sporeling::cli

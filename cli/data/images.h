@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "../preparation.h"
+#include "include/dataset/tensor_transform.h"
+
+namespace sporeling::cli {
+
+/// From decoded RGB pixels to one row of the input.
+std::vector<std::shared_ptr<mindspore::dataset::TensorTransform>> image_transforms(const Port& input,
+                                                                                   Preparation preparation);
+
+}  // namespace sporeling::cli
