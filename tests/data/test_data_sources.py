@@ -178,7 +178,7 @@ TABLE = [["name", "count", "weight"], ['é, "q"\nsecond line', 3, 0.5], ["plain"
 def test_text_reads_the_same_however_it_was_saved(encoding, ending, delimiter, ours, tmp_path):
     path = tmp_path / "a.csv"
     with path.open("w", encoding=encoding, newline=ending) as file:
-        csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows([*(row + [""] for row in TABLE), [""] * 4])
+        csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows([*([*row, ""] for row in TABLE), [""] * 4])
     assert [x.item() for x in ours("CSV", [[path], delimiter, ["", 0, 0.0], []])] == TABLE[1] + TABLE[2]
     path.write_text(f"one{delimiter} é\n\n \n two", encoding=encoding, newline=ending)
     assert [x.item() for x in ours("TextFile", [[path]])] == [f"one{delimiter} é", " two"]

@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-TEXT = np.array(" Welcome  to Beijing, 北京欢迎您! Ça va?\u3000ﬁn [CLS] [unused12] Ｘ")
+TEXT = np.array(" Welcome  to Beijing, 北京欢迎您! Ça va?\u3000ﬁn [CLS] [unused12] \uff38")
 WORDS = np.array(["my", "favorite", "book", "is", "dreamlike", "zzz"])
 NUMBERS = np.arange(7, dtype=np.int32)
 FORMS = ["NONE", "NFC", "NFKC", "NFD", "NFKD"]
@@ -34,7 +34,7 @@ def cases():
         "True, preserve_unused_token=False",
         [np.array("Ça VA, [SEP] Å")],
     )
-    yield "CaseFold", [], "", [np.array(["Straße", "ＡΣ"])]
+    yield "CaseFold", [], "", [np.array(["Straße", "\uff21Σ"])]
     for number, form in enumerate(FORMS):
         yield "NormalizeUTF8", [number], f"NormalizeForm.{form}", [np.array(["ﬁ", "ḍ̇", "é2⁵"])]
     yield "Ngram", [[2, 3, 20], ["<", 5], [">", 1], "-"], "[2, 3, 20], ('<', 5), ('>', 1), '-'", [WORDS]
