@@ -21,7 +21,7 @@ TYPED_PYTHON := bench scripts
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build demo test test-aarch64 bench bench-inference bench-loading lint reference format sanitize check-all help
+.PHONY: build demo test test-aarch64 bench bench-inference bench-loading bench-training lint reference format sanitize check-all help
 .PHONY: build-packages test-packages demo-tools tools oracles minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
@@ -37,7 +37,7 @@ demo: build minilm ## Rank sentences by meaning with a pretrained model; QUERY='
 test: configure-tests tools oracles minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
 	cmake --build $(RELEASE)
 	$(CTEST) --test-dir $(RELEASE)
-	scripts/export_models.sh suite held-out pretrained hub-transformers mindir
+	scripts/export_models.sh suite held-out pretrained hub-transformers mindir training mindir-training
 	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(PYTEST) tests
 
 test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one whole model under QEMU
@@ -50,7 +50,7 @@ test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one w
 
 BENCH := SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m
 
-bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading) ## Run every race; with SET or ARGS, only the first
+bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training) ## Run every race; with SET or ARGS, only the first
 
 bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
@@ -60,6 +60,10 @@ bench-inference: build tools ## Race the other runtimes; SET=NAME picks other mo
 bench-loading: build tools ## Race torchvision's DataLoader
 	@scripts/install_torch.sh
 	@$(BENCH) bench.loading
+
+bench-training: build tools ## Race PyTorch's training loop
+	@scripts/install_torch.sh
+	@$(BENCH) bench.training
 
 lint: configure-tests tools reference ## Check with clang-format, ruff, mypy and clang-tidy
 	@clang-format --dry-run --Werror $(C_FAMILY)

@@ -14,7 +14,12 @@ def program(name: str) -> Path:
     return Path(os.environ["SPORELING_BUILD_DIR"]) / "bin" / name
 
 
-def pytorch(module: str, *arguments: object) -> dict[str, Any]:
+def pytorch_command(module: str, *arguments: object) -> list[str]:
     python = Path(os.environ["SPORELING_CACHE"]) / "torch/bin/python"
-    printed = subprocess.check_output([python, "-B", "-m", f"bench.pytorch.{module}", *map(str, arguments)])
+    return [str(python), "-B", "-m", f"bench.pytorch.{module}", *map(str, arguments)]
+
+
+def pytorch(module: str, *arguments: object) -> dict[str, Any]:
+    """What it prints last, as JSON."""
+    printed = subprocess.check_output(pytorch_command(module, *arguments))
     return dict(json.loads(printed.splitlines()[-1]))

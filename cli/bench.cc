@@ -36,21 +36,6 @@ BenchResult measure(const BenchOptions& options) {
   return result;
 }
 
-std::string step_table(const std::vector<StepTiming>& steps) {
-  double total = 0;
-  for (const StepTiming& step : steps) total += step.latency.p50;
-  std::vector<Row> rows = {{"Step", "Median ms", "Best ms", "Share", "GFLOP/s", "Kernel", "Node"}};
-  for (const StepTiming& step : steps) {
-    const Latency& latency = step.latency;
-    rows.push_back({text("{}", rows.size() - 1), text("{:.4f}", latency.p50), text("{:.4f}", latency.min),
-                    text("{:.1f}%", total > 0 ? 100 * latency.p50 / total : 0),
-                    step.flops > 0 ? text("{:.1f}", gflops_per_second(step.flops, latency)) : "", step.kernel,
-                    step.node});
-  }
-  rows.push_back({"Sum", text("{:.4f}", total)});
-  return table(std::move(rows), ">>>>><<");
-}
-
 std::string to_text(const BenchResult& result) {
   const Latency& latency = result.latency;
   std::vector<Row> rows = {

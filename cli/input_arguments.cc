@@ -38,14 +38,6 @@ std::vector<size_t> unassigned(const std::vector<std::optional<Value>>& slots) {
   return indices;
 }
 
-void require_fit(const Port& input, mindspore::DataType type, const Shape& shape, std::string_view source) {
-  const auto fits = [](int64_t declared, int64_t given) { return declared < 0 || declared == given; };
-  if (type != input.type || !(has_open_rank(input.shape) || std::ranges::equal(input.shape, shape, fits))) {
-    fail("input {} must be {}, but {} is {}", quote(input.name), type_text(input.type, input.shape), source,
-         type_text(type, shape));
-  }
-}
-
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 struct FileArgument {
@@ -65,6 +57,15 @@ FileArgument split_file_argument(const std::vector<Port>& inputs, const std::str
   }
   return best;
 }
+
+/// "--shape image=1,3,?,?".
+std::string shape_option(const Port& input) {
+  std::string extents = shape_text(input.shape);
+  std::erase_if(extents, [](char c) { return c == '[' || c == ']' || c == ' '; });
+  return text("--shape {}={}", printable(input.name), extents);
+}
+
+}  // namespace
 
 std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std::vector<std::string>& arguments) {
   std::vector<std::optional<std::string>> named(inputs.size());
@@ -87,14 +88,13 @@ std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std
   return paths;
 }
 
-/// "--shape image=1,3,?,?".
-std::string shape_option(const Port& input) {
-  std::string extents = shape_text(input.shape);
-  std::erase_if(extents, [](char c) { return c == '[' || c == ']' || c == ' '; });
-  return text("--shape {}={}", printable(input.name), extents);
+void require_fit(const Port& input, mindspore::DataType type, const Shape& shape, std::string_view source) {
+  const auto fits = [](int64_t declared, int64_t given) { return declared < 0 || declared == given; };
+  if (type != input.type || !(has_open_rank(input.shape) || std::ranges::equal(input.shape, shape, fits))) {
+    fail("input {} must be {}, but {} is {}", quote(input.name), type_text(input.type, input.shape), source,
+         type_text(type, shape));
+  }
 }
-
-}  // namespace
 
 void load_inputs(LoadedModel& model, const std::vector<std::string>& arguments, const ReadInput& read) {
   const std::vector<Port>& inputs = model.declared_inputs();

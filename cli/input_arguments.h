@@ -14,6 +14,12 @@
 
 namespace sporeling::cli {
 
+/// A path for each input, from [NAME=]FILE arguments.
+std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std::vector<std::string>& arguments);
+
+/// `source` names what has that type and shape, for the message.
+void require_fit(const Port& input, mindspore::DataType type, const Shape& shape, std::string_view source);
+
 using ReadInput = std::function<Array(const std::string& path, const Port& input)>;
 
 /// Reads the files of the [NAME=]FILE arguments into the model's inputs, giving sizes to their dynamic extents. They

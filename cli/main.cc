@@ -14,6 +14,7 @@
 #include "operators.h"
 #include "run.h"
 #include "text.h"
+#include "train/train.h"
 
 namespace sporeling::cli {
 namespace {
@@ -68,11 +69,15 @@ void add_opening(CLI::App& command, EngineOptions& engine) {
       ->type_name("KEY");
 }
 
-void add_engine(CLI::App& command, EngineOptions& engine) {
-  add_opening(command, engine);
-  command.add_option("-t,--threads", engine.threads, "Threads to compute with; 0, the default, is one for each core")
+void add_threads(CLI::App& command, int& threads) {
+  command.add_option("-t,--threads", threads, "Threads to compute with; 0, the default, is one for each core")
       ->type_name("N")
       ->check(CLI::Range(0, kMaxThreads).description(""));
+}
+
+void add_engine(CLI::App& command, EngineOptions& engine) {
+  add_opening(command, engine);
+  add_threads(command, engine.threads);
   command.add_option("--precision", engine.precision, "bf16 lets products round their operands; fp32 by default")
       ->type_name("fp32|bf16")
       ->check(CLI::IsMember({"fp32", "bf16"}).description(""));
@@ -199,8 +204,86 @@ void add_convert(CLI::App& app, ConvertJob& job) {
   });
 }
 
+/// `names` are in the enumeration's order, and the first is the default.
+template <typename Enumeration>
+CLI::Option* add_enumeration(CLI::App& command, const char* flag, Enumeration& value,
+                             const std::vector<std::string>& names) {
+  const auto set = [&value, names](const std::string& name) {
+    value = static_cast<Enumeration>(std::ranges::find(names, name) - names.begin());
+  };
+  return command.add_option_function<std::string>(flag, set, names[0] + " by default")
+      ->type_name(join(names, "|"))
+      ->check(CLI::IsMember(names).description(""));
+}
+
+CLI::Validator ends_with(const std::string& one, const std::string& other) {
+  return {[=](const std::string& path) {
+            return path.ends_with(one) || path.ends_with(other) ? "" : text("must end in {} or {}", one, other);
+          },
+          ""};
+}
+
+void add_train(CLI::App& app, TrainJob& job) {
+  CLI::App& command = add_command(app, "train", "Fine-tune a model on arrays or on a folder of images", job.model);
+  TrainOptions& options = job.options;
+  const auto add = [&](const char* flag, auto& value, const char* type, const char* description) {
+    return command.add_option(flag, value, description)->type_name(type)->allow_extra_args(false);
+  };
+  const auto add_count = [&](const char* flag, int64_t& value, const char* description) {
+    return add(flag, value, "N", description)->check(CLI::Range(1, INT32_MAX).description(""));
+  };
+  CLI::Option* inputs =
+      add("-i,--inputs", job.inputs, "[NAME=]FILE", "A .npy file with a row for each example; once for each input");
+  CLI::Option* labels =
+      add("--labels", job.labels, "FILE", "A .npy file of class numbers, or of targets in the output's shape")
+          ->needs(inputs);
+  inputs->needs(labels);
+  CLI::Option* folder =
+      add("--data", job.folder, "FOLDER", "In place of those: images, in a subfolder for each class")->excludes(inputs);
+  add("-o,--output", job.output, "OUT", "The model to write, as .onnx or .ms")
+      ->required()
+      ->check(ends_with(".onnx", ".ms"));
+  add_enumeration(command, "--loss", options.loss, {"cross-entropy", "binary-cross-entropy", "squared-error"});
+  add_enumeration(command, "--optimizer", options.optimizer, {"sgd", "adam", "adamw"});
+  add("--lr", options.learning_rate, "RATE", "0.001 by default");
+  add_count("--batch", job.course.batch, "32 by default");
+  add_count("--epochs", job.epochs, "1 by default");
+  command.add_flag("!--no-shuffle", job.course.shuffles, "Take the rows in their order");
+  add("--holdout", job.course.holdout, "F", "The share of rows to keep back, and to report accuracy on");
+  CLI::Option* momentum = add("--momentum", options.momentum, "M", "SGD's; 0 by default");
+  add("--weight-decay", job.weight_decay, "D", "0 by default, and 0.01 for adamw");
+  add("--clip", options.clip_norm, "NORM", "The largest L2 norm of all the gradients together");
+  add_count("--accumulate", options.accumulation, "The batches whose mean gradient makes one update");
+  CLI::Option* schedule = add_enumeration(command, "--schedule", options.schedule, {"constant", "step", "cosine"});
+  add_count("--period", options.period, "The epochs of a step, by default 1, or of the cosine's fall, by default all")
+      ->needs(schedule);
+  add("--gamma", options.gamma, "G", "A step's factor; 0.1 by default")->needs(schedule);
+  add("--train", options.trained, "PATTERN", "Train only the weights whose names match one, such as 'fc.*'");
+  add("--freeze", options.frozen, "PATTERN", "Leave these as they are");
+  add_count("--classes", options.classes, "Replace the last layer by one with so many outputs")->excludes(folder);
+  command.add_flag("!--no-dropout", options.dropout, "Let the file's Dropout nodes keep everything");
+  add("--seed", job.course.seed, "N", "For the order, the held-out rows, dropout and a new last layer");
+  add("--curve", job.curves, "FILE", "Write each step's loss as .csv or .svg; may be repeated")
+      ->check(ends_with(".csv", ".svg"));
+  add("--checkpoint", job.checkpoint, "FILE", "Save one here at the end too. By default Ctrl-C saves OUT.checkpoint");
+  add_count("--save-every", job.save_every, "Also save it after every so many steps");
+  command.add_flag("--resume", job.resumes, "Go on from the checkpoint");
+  command.add_flag("--profile", job.profiles, "Also show the time of each kernel");
+  add_threads(command, job.engine.threads);
+  add_key(command, "--key", "The key of an encrypted model", job.engine.key, job.engine.key_mode);
+  add_preparation(command, job.preparation);
+  command.callback([&job, momentum] {
+    if (job.inputs.empty() && job.folder.empty()) throw CLI::RequiredError("--inputs with --labels, or --data,");
+    if (!(job.course.holdout >= 0 && job.course.holdout < 1))
+      throw CLI::ValidationError("--holdout", "must be at least 0 and below 1");
+    if (momentum->count() > 0 && job.options.optimizer != TrainOptions::Optimizer::kSgd)
+      throw CLI::ValidationError("--momentum", "is for --optimizer sgd");
+    train(job);
+  });
+}
+
 ExitStatus run_command(int argc, char** argv) {
-  CLI::App app("Runs neural networks on this device.", "sporeling");
+  CLI::App app("Runs and trains neural networks on this device.", "sporeling");
   app.set_version_flag("--version", text("sporeling {}", ProductVersion()));
   app.require_subcommand(0, 1);  // Requiring one would hide the name of a misspelt one.
   RunOptions run_options;
@@ -208,11 +291,13 @@ ExitStatus run_command(int argc, char** argv) {
   BenchOptions bench_options;
   CheckOptions check_options;
   ConvertJob convert_job;
+  TrainJob train_job;
   add_run(app, run_options);
   add_info(app, info_options);
   add_bench(app, bench_options);
   add_check(app, check_options);
   add_convert(app, convert_job);
+  add_train(app, train_job);
   app.add_subcommand("operators", "List the supported operators, as Markdown")->callback(print_operators);
   try {
     app.parse(argc, argv);

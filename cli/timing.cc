@@ -6,6 +6,8 @@
 #include "include/sporeling/inspect.h"
 #include "loaded_model.h"
 #include "stopwatch.h"
+#include "table.h"
+#include "text.h"
 
 namespace sporeling::cli {
 namespace {
@@ -36,32 +38,59 @@ Latency summarize(std::vector<double> times) {
 
 }  // namespace
 
-Latency time_runs(mindspore::Model& model, const Budget& budget) {
+Latency time_calls(const Budget& budget, const std::function<void()>& call) {
   std::vector<double> times;
   repeat(budget, kMaxRuns, [&] {
     const Stopwatch stopwatch;
-    check(model.Predict());
+    call();
     times.push_back(stopwatch.seconds() * 1e3);
   });
   return summarize(std::move(times));
 }
 
-std::vector<StepTiming> time_steps(mindspore::Model& model, const Budget& budget) {
-  std::vector<StepProfile> steps;
-  std::vector<std::vector<double>> times;
-  repeat(budget, kMaxProfiledRuns, [&] {
-    steps.clear();
-    check(Profile(model, &steps));
-    if (times.size() != steps.size())
-      times.assign(steps.size(), {});  // The first run, or one that took another branch.
-    for (size_t i = 0; i < steps.size(); ++i) times[i].push_back(steps[i].seconds * 1e3);
-  });
+Latency time_runs(mindspore::Model& model, const Budget& budget) {
+  return time_calls(budget, [&] { check(model.Predict()); });
+}
+
+void ProfiledRuns::add(std::vector<StepProfile> steps) {
+  steps_ = std::move(steps);
+  if (times_.size() != steps_.size())
+    times_.assign(steps_.size(), {});  // The first run, or one that took another branch.
+  for (size_t i = 0; i < steps_.size() && times_[i].size() < kMaxProfiledRuns; ++i)
+    times_[i].push_back(steps_[i].seconds * 1e3);
+}
+
+std::vector<StepTiming> ProfiledRuns::timings() const {
   std::vector<StepTiming> timings;
-  timings.reserve(steps.size());
-  for (size_t i = 0; i < steps.size(); ++i) {
-    timings.push_back({steps[i].kernel, steps[i].node, steps[i].flops, summarize(std::move(times[i]))});
-  }
+  timings.reserve(steps_.size());
+  for (size_t i = 0; i < steps_.size(); ++i)
+    timings.push_back({steps_[i].kernel, steps_[i].node, steps_[i].flops, summarize(times_[i])});
   return timings;
+}
+
+std::vector<StepTiming> time_steps(mindspore::Model& model, const Budget& budget) {
+  ProfiledRuns runs;
+  repeat(budget, kMaxProfiledRuns, [&] {
+    std::vector<StepProfile> steps;
+    check(Profile(model, &steps));
+    runs.add(std::move(steps));
+  });
+  return runs.timings();
+}
+
+std::string step_table(const std::vector<StepTiming>& steps) {
+  double total = 0;
+  for (const StepTiming& step : steps) total += step.latency.p50;
+  std::vector<Row> rows = {{"Step", "Median ms", "Best ms", "Share", "GFLOP/s", "Kernel", "Node"}};
+  for (const StepTiming& step : steps) {
+    const Latency& latency = step.latency;
+    rows.push_back({text("{}", rows.size() - 1), text("{:.4f}", latency.p50), text("{:.4f}", latency.min),
+                    text("{:.1f}%", total > 0 ? 100 * latency.p50 / total : 0),
+                    step.flops > 0 ? text("{:.1f}", gflops_per_second(step.flops, latency)) : "", step.kernel,
+                    step.node});
+  }
+  rows.push_back({"Sum", text("{:.4f}", total)});
+  return table(std::move(rows), ">>>>><<");
 }
 
 double gflops_per_second(double flops, const Latency& latency) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "include/api/model.h"
+#include "include/sporeling/inspect.h"
 
 namespace sporeling::cli {
 
@@ -33,6 +35,21 @@ struct StepTiming {
   double flops = 0;
   Latency latency;
 };
+
+/// Gathers the profiles of several runs.
+class ProfiledRuns {
+ public:
+  void add(std::vector<StepProfile> steps);
+  std::vector<StepTiming> timings() const;
+
+ private:
+  std::vector<StepProfile> steps_;
+  std::vector<std::vector<double>> times_;
+};
+
+std::string step_table(const std::vector<StepTiming>& steps);
+
+Latency time_calls(const Budget& budget, const std::function<void()>& call);
 
 /// These run the model on its own input tensors.
 Latency time_runs(mindspore::Model& model, const Budget& budget);

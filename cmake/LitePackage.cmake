@@ -8,7 +8,7 @@ sporeling_shared_library(lite_shared)
 get_directory_property(kernel_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/kernels BUILDSYSTEM_TARGETS)
 add_library(lite_static STATIC)
 foreach(target IN LISTS kernel_targets ITEMS sporeling_base sporeling_ir sporeling_passes sporeling_formats
-                                             sporeling_runtime sporeling_api)
+                                             sporeling_runtime sporeling_train sporeling_api)
   target_sources(lite_static PRIVATE $<TARGET_OBJECTS:${target}>)
   add_dependencies(lite_static ${target})
 endforeach()
@@ -16,15 +16,20 @@ set_target_properties(lite_shared lite_static PROPERTIES OUTPUT_NAME mindspore-l
 install(TARGETS lite_shared lite_static DESTINATION ${lite}/runtime/lib)
 
 # Nothing logs, but projects link upstream's logging library by name.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/no_logging.c CONTENT "typedef int no_logging;\n")
-add_library(mindspore_glog SHARED ${PROJECT_BINARY_DIR}/no_logging.c)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/nothing.c CONTENT "typedef int nothing;\n")
+add_library(mindspore_glog SHARED ${PROJECT_BINARY_DIR}/nothing.c)
 install(TARGETS mindspore_glog DESTINATION ${lite}/runtime/third_party/glog)
+
+# They link its training library by name too, whose functions are in the main one here.
+add_library(mindspore-lite-train SHARED ${PROJECT_BINARY_DIR}/nothing.c)
+install(TARGETS mindspore-lite-train DESTINATION ${lite}/runtime/lib)
 
 sporeling_install_headers(${lite}/runtime)
 
 install(CODE [[
   set(tools "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/mindspore-lite/tools")
-  file(MAKE_DIRECTORY "${tools}/benchmark" "${tools}/converter/converter" "${tools}/converter/lib")
+  file(MAKE_DIRECTORY "${tools}/benchmark" "${tools}/benchmark_train" "${tools}/converter/converter" "${tools}/converter/lib")
   file(CREATE_LINK ../../../bin/benchmark "${tools}/benchmark/benchmark" SYMBOLIC)
+  file(CREATE_LINK ../../../bin/benchmark_train "${tools}/benchmark_train/benchmark_train" SYMBOLIC)
   file(CREATE_LINK ../../../../bin/converter_lite "${tools}/converter/converter/converter_lite" SYMBOLIC)
 ]])

@@ -9,10 +9,10 @@ for name in "$@"; do
   IFS=@ read -r module batch <<<"${name//-/_}"
   folder=$cache/models/$name
   environment=torch list=export
-  [[ $module == mindir ]] && environment=mindspore list=mindspore
+  [[ $module == mindir* ]] && environment=mindspore list=mindspore
   digest=$(cat "requirements/$list.txt" scripts/export/exporter.py "scripts/export/$module.py" | sha256sum)
   [[ -f $folder/exported.sha256 && $(<"$folder/exported.sha256") == "$digest" ]] && continue
-  if [[ $module == mindir ]]; then scripts/install_oracles.sh mindspore; else scripts/install_torch.sh; fi
+  if [[ $module == mindir* ]]; then scripts/install_oracles.sh mindspore; else scripts/install_torch.sh; fi
   fresh=$folder/unfinished
   rm -rf "$fresh"
   mkdir -p "$fresh"

@@ -95,3 +95,16 @@ def lite(tmp_path_factory):
     oracle = Lite(require(outside_folder("SPORELING_CACHE") / "lite/bin/python"), tmp_path_factory.mktemp("lite"))
     yield oracle
     oracle.close()
+
+
+@pytest.fixture
+def benchmark_train(build_dir, tmp_path):
+    """Runs that tool in the test's folder, on an array of one or more batches for each input."""
+
+    def run(model_path, inputs, *flags):
+        for number, value in enumerate(inputs, 1):
+            value.tofile(tmp_path / f"input{number}.bin")
+        command = [build_dir / "bin/benchmark_train", f"--modelFile={model_path}", "--inDataFile=input", *flags]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=HANG_SECONDS, check=False)
+
+    return run

@@ -1,1 +1,1 @@
-"""PyTorch's side of the races against it. These run in its environment, and print one JSON object."""
+"""PyTorch's side of the races against it. These run in its environment."""

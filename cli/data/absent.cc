@@ -2,6 +2,7 @@
 
 #include "../preparation.h"
 #include "../text.h"
+#include "../train/examples.h"
 
 namespace sporeling::cli {
 namespace {
@@ -15,5 +16,7 @@ namespace {
 Array read_media(const std::string& path, const Port&, const Preparation&) { refuse(path); }
 
 std::vector<std::string> read_labels(const std::string& path) { refuse(path); }
+
+Examples examples_in_folder(const Port&, const std::string& folder, const Preparation&) { refuse(folder); }
 
 }  // namespace sporeling::cli

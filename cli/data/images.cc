@@ -99,4 +99,11 @@ std::vector<std::shared_ptr<mindspore::dataset::TensorTransform>> image_transfor
   return steps;
 }
 
+Shape image_shape(const Port& input, Shape shape) {
+  if (shape.size() == 3 && shape.back() == 1) shape.pop_back();
+  if (shape.size() == 2) shape.insert(input.shape.back() == 1 ? shape.end() : shape.begin(), 1);
+  if (input.shape.size() == 4) shape.insert(shape.begin(), 1);
+  return shape;
+}
+
 }  // namespace sporeling::cli

@@ -11,4 +11,7 @@ namespace sporeling::cli {
 std::vector<std::shared_ptr<mindspore::dataset::TensorTransform>> image_transforms(const Port& input,
                                                                                    Preparation preparation);
 
+/// The shape that those give, in the input's rank and with a batch of one.
+Shape image_shape(const Port& input, Shape shape);
+
 }  // namespace sporeling::cli

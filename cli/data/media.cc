@@ -22,11 +22,7 @@ Array read_image(const std::string& path, const Port& input, const Preparation& 
   MSTensor image;
   check(dataset::vision::ReadImage(path, &image, dataset::ImageReadMode::kCOLOR));
   check(prepare(image, &image));
-  Shape shape = image.Shape();
-  if (shape.size() == 3 && shape.back() == 1) shape.pop_back();
-  if (shape.size() == 2) shape.insert(input.shape.back() == 1 ? shape.end() : shape.begin(), 1);
-  if (input.shape.size() == 4) shape.insert(shape.begin(), 1);
-  return array_of(image, shape);
+  return array_of(image, image_shape(input, image.Shape()));
 }
 
 /// Channels are averaged. Time is the input's last axis that is not 1, and a fixed length is filled with silence.

@@ -101,7 +101,16 @@ Shape without_last_ones(Shape shape) {
   return shape;
 }
 
-/// The mean relative error of the elements that are off, and of those alone.
+double cosine_of(const std::vector<double>& a, const std::vector<double>& b) {
+  const auto dot = [](const std::vector<double>& x, const std::vector<double>& y) {
+    return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
+  };
+  const double sizes = std::sqrt(dot(a, a) * dot(b, b));
+  return sizes > 0 ? dot(a, b) / sizes : a == b ? 1 : 0;
+}
+
+}  // namespace
+
 double bias_of(const std::vector<double>& got, const std::vector<double>& expected) {
   double sum = 0;
   double count = 0;
@@ -114,16 +123,6 @@ double bias_of(const std::vector<double>& got, const std::vector<double>& expect
   }
   return count > 0 ? sum / count : 0;
 }
-
-double cosine_of(const std::vector<double>& a, const std::vector<double>& b) {
-  const auto dot = [](const std::vector<double>& x, const std::vector<double>& y) {
-    return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
-  };
-  const double sizes = std::sqrt(dot(a, a) * dot(b, b));
-  return sizes > 0 ? dot(a, b) / sizes : a == b ? 1 : 0;
-}
-
-}  // namespace
 
 void check_accuracy(mindspore::Model& model, const std::string& path, const Thresholds& thresholds) {
   constexpr size_t kShown = 50;

@@ -29,7 +29,8 @@ constexpr Flag kFlags[] = {
     {"encryption", "", "true or false. By default, whether there is an encryptKey"},
     {"encryptKey", "", "The result's key for AES-GCM, in hexadecimal"},
     {"saveType", "MINDIR_LITE", "", "only .ms is written; Sporeling loads .mindir and the other sources as they are"},
-    {"trainModel", "false", "", "only models for inference are written"},
+    {"trainModel", "false", "",
+     "load a training graph's .mindir as it is, or give a model for inference to `sporeling train`"},
     {"weightFile", "", "", "it belongs to a Caffe model; convert that to ONNX first"},
     {"device", "", "", "the result runs on the CPU; leave the flag out"},
 };

@@ -8,6 +8,8 @@
 
 namespace mindspore {
 
+class Net;
+
 /// A model that `Serialization::Load` has read. It never changes, copies share it, and any number of models may be
 /// built from it.
 class MS_API Graph {
@@ -19,6 +21,8 @@ class MS_API Graph {
   explicit Graph(std::nullptr_t);
   explicit Graph(const std::shared_ptr<GraphData>& graph_data);
   explicit Graph(std::shared_ptr<GraphData>&& graph_data);
+  /// For `Model::Build` with an optimiser. The net stays the caller's, and must last until then.
+  explicit Graph(Net* net);
   ~Graph();
 
   /// The type that it was loaded as, or `kUnknownType` if it holds no model.
@@ -28,7 +32,6 @@ class MS_API Graph {
   bool operator!=(std::nullptr_t) const;
 
  private:
-  friend class Model;
   std::shared_ptr<GraphData> graph_data_;
 };
 

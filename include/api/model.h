@@ -7,16 +7,21 @@
 #include <utility>
 #include <vector>
 
+#include "include/api/callback/callback.h"
 #include "include/api/cell.h"
+#include "include/api/cfg.h"
 #include "include/api/context.h"
 #include "include/api/graph.h"
+#include "include/api/metrics/metrics.h"
+#include "include/api/row_source.h"
 #include "include/api/status.h"
 #include "include/api/types.h"
 
 namespace mindspore {
 
+class Expr;
 class ModelImpl;
-class TrainCfg;
+class Node;
 
 /// A network, ready to run once it is built. Copies refer to the same one.
 ///
@@ -49,6 +54,13 @@ class MS_API Model {
   /// From a graph that `Serialization::Load` has read. The model gets weights of its own.
   Status Build(GraphCell graph, const std::shared_ptr<Context>& model_context = nullptr,
                const std::shared_ptr<TrainCfg>& train_cfg = nullptr);
+  /// From a graph of net.h whose output is its loss, for `optimizer` to train. `inputs` become the model's.
+  Status Build(GraphCell graph, Node* optimizer, const std::vector<Expr*>& inputs,
+               const std::shared_ptr<Context>& model_context, const std::shared_ptr<TrainCfg>& train_cfg = nullptr);
+  /// Puts a frozen `backbone` before a training graph. Each input of the head that has the shape of one of its outputs,
+  /// with the channels in either place, takes that. The head's other inputs follow the backbone's.
+  Status BuildTransferLearning(GraphCell backbone, GraphCell head, const std::shared_ptr<Context>& context,
+                               const std::shared_ptr<TrainCfg>& train_cfg = nullptr);
 
   /// Reads an INI file in place of any earlier settings. It must come before `Build`, and gives `kLiteFileError` for a
   /// file that it cannot read.
@@ -93,6 +105,45 @@ class MS_API Model {
   MSTensor GetOutputByTensorName(const std::string& tensor_name);
   /// Those of the model's outputs that this node makes.
   std::vector<MSTensor> GetOutputsByNodeName(const std::string& node_name);
+
+  // For a model that was built from a training graph, which has a loss and optimisers in it. On any other, these fail
+  // or give nothing. `sporeling::Trainer` trains those.
+
+  /// In train mode each run is a step of training, and the outputs are the file's. In eval mode, which a model starts
+  /// in, they are what the loss reads, and the labels need no data.
+  Status SetTrainMode(bool train);
+  bool GetTrainMode() const;
+  /// `Predict` on the model's own inputs. A loss that is not finite is an error, and changes no weight.
+  Status RunStep(const MSKernelCallBack& before = nullptr, const MSKernelCallBack& after = nullptr);
+  /// The outputs of eval mode, which a step of training fills too.
+  std::vector<MSTensor> GetPredictions() const;
+
+  /// Both set the mode, and leave it. Each row's columns go to the inputs in order, and a short batch is passed over.
+  Status Train(int epochs, const std::shared_ptr<RowSource>& ds, const std::vector<TrainCallBack*>& cbs);
+  /// Also clears and updates the metrics. It serves any model.
+  Status Evaluate(const std::shared_ptr<RowSource>& ds, const std::vector<TrainCallBack*>& cbs);
+  /// They stay the caller's.
+  Status InitMetrics(const std::vector<Metrics*>& metrics);
+  std::vector<Metrics*> GetMetrics();
+
+  Status SetLearningRate(float learning_rate);
+  float GetLearningRate();
+  /// Updates once for so many steps, by the sum of their gradients. A negative `lr` or batch norm `momentum` is the
+  /// present one divided by that number. A multiplier of 1 ends it.
+  Status SetupVirtualBatch(int virtual_batch_multiplier, float lr = -1.0F, float momentum = -1.0F);
+
+  /// The getters give copies, under the names in the file. Gradients are the latest step's, or those that have been
+  /// accumulated, and are named after their weights.
+  std::vector<MSTensor> GetGradients() const;
+  /// Has the optimisers update by these, and clears what has been accumulated.
+  Status ApplyGradients(const std::vector<MSTensor>& gradients);
+  /// Every float that the file stores, and those of them that the optimisers train.
+  std::vector<MSTensor> GetFeatureMaps() const;
+  std::vector<MSTensor> GetTrainableParams() const;
+  Status UpdateFeatureMaps(const std::vector<MSTensor>& new_weights);
+  /// The momentum, the betas and their kin.
+  std::vector<MSTensor> GetOptimizerParams() const;
+  Status SetOptimizerParams(const std::vector<MSTensor>& params);
 
  private:
   friend class ModelImpl;

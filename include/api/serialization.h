@@ -30,6 +30,9 @@ class MS_API Serialization {
   /// Writes a built model of any format, with its present weights: as .ms for `kMindIR` and `kMindIR_Lite`, and as ONNX
   /// for `kONNX`. What the format cannot express gives `kLiteError`, and any quantization `kLiteNotSupport`.
   ///
+  /// Of a training graph, that is the network without its loss. Unless `export_inference_only`, it is instead the file
+  /// that it came from, with the present weights and optimiser state, and without any backbone.
+  ///
   /// With names, those tensors become the outputs, and the nodes and inputs that they do not need are left out.
   static Status ExportModel(const Model& model, ModelType model_type, Buffer* model_data,
                             QuantizationType quantization_type = kNoQuant, bool export_inference_only = true,

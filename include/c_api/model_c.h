@@ -14,6 +14,7 @@ extern "C" {
 #define MS_MAX_SHAPE_NUM 32
 
 typedef void* MSModelHandle;
+typedef void* MSTrainCfgHandle;
 
 typedef struct MSTensorHandleArray {
   size_t handle_num;
@@ -59,12 +60,51 @@ MS_API void MSModelSetWorkspace(MSModelHandle model, void* workspace, size_t wor
 MS_API MSStatus MSModelPredict(MSModelHandle model, MSTensorHandleArray inputs, MSTensorHandleArray* outputs,
                                MSKernelCallBackC before, MSKernelCallBackC after);
 
-/** The arrays and their handles belong to the model, and stay the same for as long as it lives. */
+/** The arrays and their handles belong to the model, and stay the same for as long as it lives. Train mode has outputs
+ * of its own. */
 MS_API MSTensorHandleArray MSModelGetInputs(MSModelHandle model);
 MS_API MSTensorHandleArray MSModelGetOutputs(MSModelHandle model);
 /** Null if the file has no such name. */
 MS_API MSTensorHandle MSModelGetInputByTensorName(MSModelHandle model, const char* tensor_name);
 MS_API MSTensorHandle MSModelGetOutputByTensorName(MSModelHandle model, const char* tensor_name);
+
+/* Training. */
+
+MS_API MSTrainCfgHandle MSTrainCfgCreate(void);
+/** Sets the handle to null, and destroys the configuration unless a model has taken it. */
+MS_API void MSTrainCfgDestroy(MSTrainCfgHandle* train_cfg);
+/** The list and each name are the caller's to `free`. */
+MS_API char** MSTrainCfgGetLossName(MSTrainCfgHandle train_cfg, size_t* num);
+MS_API void MSTrainCfgSetLossName(MSTrainCfgHandle train_cfg, const char** loss_name, size_t num);
+MS_API MSOptimizationLevel MSTrainCfgGetOptimizationLevel(MSTrainCfgHandle train_cfg);
+MS_API void MSTrainCfgSetOptimizationLevel(MSTrainCfgHandle train_cfg, MSOptimizationLevel level);
+
+/** The model takes the configuration, which may be null, as it does the context. */
+MS_API MSStatus MSTrainModelBuild(MSModelHandle model, const void* model_data, size_t data_size, MSModelType model_type,
+                                  MSContextHandle model_context, MSTrainCfgHandle train_cfg);
+MS_API MSStatus MSTrainModelBuildFromFile(MSModelHandle model, const char* model_path, MSModelType model_type,
+                                          MSContextHandle model_context, MSTrainCfgHandle train_cfg);
+
+MS_API MSStatus MSModelSetTrainMode(MSModelHandle model, bool train);
+MS_API bool MSModelGetTrainMode(MSModelHandle model);
+/** These two are the same. */
+MS_API MSStatus MSRunStep(MSModelHandle model, MSKernelCallBackC before, MSKernelCallBackC after);
+MS_API MSStatus MSModelRunStep(MSModelHandle model, MSKernelCallBackC before, MSKernelCallBackC after);
+MS_API MSStatus MSModelSetLearningRate(MSModelHandle model, float learning_rate);
+MS_API float MSModelGetLearningRate(MSModelHandle model);
+MS_API MSStatus MSModelSetupVirtualBatch(MSModelHandle model, int virtual_batch_multiplier, float lr, float momentum);
+
+/** `GetFeatureMaps`. The caller destroys each tensor, and frees the list. */
+MS_API MSTensorHandleArray MSModelGetWeights(MSModelHandle model);
+MS_API MSStatus MSModelUpdateWeights(MSModelHandle model, MSTensorHandleArray new_weights);
+
+MS_API MSStatus MSExportModel(MSModelHandle model, MSModelType model_type, const char* model_file,
+                              MSQuantizationType quantization_type, bool export_inference_only,
+                              char** output_tensor_name, size_t num);
+/** `*model_data` is the caller's to `free`. */
+MS_API MSStatus MSExportModelBuffer(MSModelHandle model, MSModelType model_type, char** model_data, size_t* data_size,
+                                    MSQuantizationType quantization_type, bool export_inference_only,
+                                    char** output_tensor_name, size_t num);
 
 #ifdef __cplusplus
 }

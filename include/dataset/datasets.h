@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "include/api/row_source.h"
 #include "include/dataset/config.h"
 #include "include/dataset/iterator.h"
 #include "include/dataset/samplers.h"
@@ -25,7 +26,7 @@ class DatasetNode;
 ///
 /// Sources and operations never return null. What is wrong with them shows when the data set is used: an iterator is
 /// null, a number -1 and a list empty, with the cause in `LastError`.
-class DATASET_API Dataset : public std::enable_shared_from_this<Dataset> {
+class DATASET_API Dataset : public RowSource, public std::enable_shared_from_this<Dataset> {
  public:
   using Function = std::function<MSTensorVec(MSTensorVec)>;
   using Names = std::vector<std::string>;
@@ -34,6 +35,7 @@ class DATASET_API Dataset : public std::enable_shared_from_this<Dataset> {
 
   std::shared_ptr<Iterator> CreateIterator(int32_t num_epochs = -1);
   std::shared_ptr<PullIterator> CreatePullBasedIterator();
+  Reader OpenRows() override;
 
   /// The rows of one epoch, bad ones included. After `Filter` or `BucketBatchByLength` it reads them all. An endless
   /// `Repeat` counts once.

@@ -63,7 +63,7 @@ struct SupportedOperator {
   std::string format;  ///< With its domain and versions.
   std::string name;
   std::string attributes;  ///< Separated by spaces.
-  std::string remark;      ///< Empty unless it is refused: "for training", or "never run upstream".
+  std::string remark;      ///< Empty unless it is refused: "never run upstream".
 };
 
 /// Every operator that a model may have, and the rest of the .ms schemas', by format and then by name.

@@ -15,7 +15,7 @@ endif()
 # Links the whole library under a name.
 function(sporeling_shared_library name)
   add_library(${name} SHARED $<TARGET_OBJECTS:sporeling_api>)
-  target_link_libraries(${name} PRIVATE sporeling_runtime sporeling_formats)
+  target_link_libraries(${name} PRIVATE sporeling_train)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
   set_target_properties(${name} PROPERTIES LINK_DEPENDS ${exports})
   target_link_options(

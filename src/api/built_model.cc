@@ -6,6 +6,7 @@
 #include "api/data_types.h"
 #include "api/failure.h"
 #include "api/tensor_impl.h"
+#include "api/train/weights.h"
 #include "runtime/program.h"
 
 namespace sporeling::api {
@@ -62,13 +63,28 @@ TensorList TensorList::of(const std::vector<MSTensor>& tensors) {
 BuiltModel::BuiltModel(Loaded loaded, const Settings& settings, std::shared_ptr<Workspace> workspace)
     : program_(std::move(loaded.program)),
       is_delegated_(loaded.is_delegated),
+      training_(std::move(loaded.training)),
       options_(settings.session_options()),
       session_(make_session(program_, options_, std::move(workspace))),
       inputs_(make_tensors(session_.graph(), session_.graph().inputs, 0, session_.input_types(), settings)),
       outputs_(
           make_tensors(session_.graph(), session_.graph().outputs, inputs_.size(), session_.output_types(), settings)),
       bindings_(inputs_.size(), outputs_.size()),
-      strings_(inputs_.size()) {}
+      strings_(inputs_.size()) {
+  if (training_ && session_.is_sized()) training_->prepare(session_.input_types());
+}
+
+Training& BuiltModel::trainable() const {
+  if (!training_)
+    refuse(mindspore::kLiteNotSupport,
+           "the model has no optimisers in it; sporeling::Trainer trains a model for inference");
+  return *training_;
+}
+
+void BuiltModel::set_train_mode(bool is_on) {
+  if (is_on && session_.is_sized()) trainable().prepare(session_.input_types());
+  if (is_on || training_) trainable().is_on = is_on;
+}
 
 const Graph& BuiltModel::file_graph() const {
   if (is_delegated_)
@@ -98,7 +114,9 @@ void BuiltModel::resize(const TensorList& inputs, std::span<const std::vector<in
     }
     checked.emplace_back(std::span(shape));
   }
+  if (is_training()) training_->learner.prepare(checked);
   session_.resize(checked);
+  if (is_training()) training_->prepare(session_.input_types());
 
   // Nothing below can fail.
   bindings_.release_stand_ins();
@@ -134,7 +152,13 @@ void BuiltModel::update_weights(const std::vector<MSTensor>& weights) {
 }
 
 void BuiltModel::update_weights(const NamedWeights& weights, const WeightCheck& check) {
-  auto program = std::make_shared<const Program>(with_weights(file_graph(), weights, check), program_->kernel_table());
+  if (!training_) return take_program(with_weights(file_graph(), weights, check));
+  set_variables(training_->learner, weights, check);
+  training_->has_changed = true;
+}
+
+void BuiltModel::take_program(Graph graph) {
+  auto program = std::make_shared<const Program>(std::move(graph), program_->kernel_table());
   session_.replace_program(program);
   program_ = std::move(program);
 }
@@ -155,7 +179,8 @@ void BuiltModel::bind_input(size_t index, const MSTensor& given) {
   if (!tensor.has_type(type) && !is_flat_form_of(tensor, type)) {
     refuse(kLiteInputTensorError, "input '", name, "' must be ", type, ", but got ", tensor.spelled_type());
   }
-  std::byte* data = tensor.bytes();
+  std::byte* data =
+      training_ && !training_->is_on && training_->is_label[index] ? given.impl()->mutable_bytes() : tensor.bytes();
   if (data == nullptr && byte_size(type) > 0) refuse(kLiteInputTensorError, "input '", name, "' has no data");
   bindings_.set_input(index, type, data);
 }
@@ -185,6 +210,10 @@ void BuiltModel::begin_run(const TensorList& inputs) {
     refuse(kLiteInputTensorError, "input '", session_.graph().inputs[index].name, "' is ", type,
            ": resize the model before running it");
   }
+  if (training_ && !training_->is_on && training_->has_changed) {
+    take_program(training_->inference_graph());
+    training_->has_changed = false;
+  }
   for (size_t index = 0; index < inputs_.size(); ++index) bind_input(index, inputs.at(index));
   for (size_t index = 0; index < outputs_.size(); ++index) bind_output(index);
   bindings_.begin_run();
@@ -198,6 +227,10 @@ void BuiltModel::end_run() {
 void BuiltModel::predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
                          const mindspore::MSKernelCallBack& after, const Limits& limits) {
   begin_run(inputs);
+  if (is_training()) {
+    const Observer observer = before || after ? observer_for(training_->learner.graph(), before, after) : nullptr;
+    return training_->step(bound_inputs(), outputs_, limits, observer ? &observer : nullptr);
+  }
   if (before || after) {
     session_.observe(bindings_.inputs(), bindings_.outputs(), observer_for(session_.graph(), before, after), limits);
   } else {
@@ -226,14 +259,18 @@ void BuiltModel::release_memory() {
   }
 }
 
-Verdict BuiltModel::check(double tolerance) {
-  begin_run(TensorList::of(inputs_));
+std::vector<Tensor> BuiltModel::bound_inputs() {
   std::vector<Tensor> inputs;
   inputs.reserve(inputs_.size());
   for (size_t index = 0; index < inputs_.size(); ++index) {
     inputs.push_back(Tensor::borrow(session_.input_types()[index], const_cast<void*>(bindings_.inputs()[index])));
   }
-  return check_program(program_, options_, inputs, tolerance);
+  return inputs;
+}
+
+Verdict BuiltModel::check(double tolerance) {
+  begin_run(TensorList::of(inputs_));
+  return check_program(program_, options_, bound_inputs(), tolerance);
 }
 
 }  // namespace sporeling::api

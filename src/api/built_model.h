@@ -10,6 +10,7 @@
 
 #include "api/bindings.h"
 #include "api/loading.h"
+#include "include/api/metrics/metrics.h"
 #include "include/api/types.h"
 #include "ir/lineage.h"
 #include "runtime/check.h"
@@ -37,7 +38,18 @@ class BuiltModel {
   const Graph& file_graph() const;
   const Session& session() const { return session_; }
   const std::vector<mindspore::MSTensor>& inputs() const { return inputs_; }
-  const std::vector<mindspore::MSTensor>& outputs() const { return outputs_; }
+  /// Those of the present mode.
+  const std::vector<mindspore::MSTensor>& outputs() const { return is_training() ? training_->outputs : outputs_; }
+  const std::vector<Port>& output_ports() const {
+    return (is_training() ? training_->learner.graph() : session_.graph()).outputs;
+  }
+  const std::vector<mindspore::MSTensor>& predictions() const { return outputs_; }
+
+  bool is_trainable() const { return training_ != nullptr; }
+  /// Refuses unless it is.
+  Training& trainable() const;
+  bool is_training() const { return training_ && training_->is_on; }
+  void set_train_mode(bool is_on);
 
   /// A failure changes nothing.
   void resize(const TensorList& inputs, std::span<const std::vector<int64_t>> shapes);
@@ -54,14 +66,19 @@ class BuiltModel {
   void share_workspace(std::shared_ptr<Workspace> workspace) { session_.share_workspace(std::move(workspace)); }
   void release_memory();
 
+  std::vector<mindspore::Metrics*> metrics;
+
  private:
+  void take_program(Graph graph);
   void bind_input(size_t index, const mindspore::MSTensor& given);
   void bind_output(size_t index);
   void begin_run(const TensorList& inputs);
+  std::vector<Tensor> bound_inputs();
   void end_run();
 
   std::shared_ptr<const Program> program_;
   bool is_delegated_;
+  std::shared_ptr<Training> training_;
   SessionOptions options_;
   Session session_;
   std::vector<mindspore::MSTensor> inputs_;

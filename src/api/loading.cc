@@ -5,6 +5,7 @@
 #include "ir/lineage.h"
 #include "ir/ops/control.h"
 #include "runtime/program.h"
+#include "train/training_file.h"
 
 namespace sporeling::api {
 namespace {
@@ -35,6 +36,17 @@ Loaded load(const Source& source, const Settings& settings, const Config& config
   Extensions extensions(settings.context(), config);
   Graph graph = source.graph != nullptr ? extensions.apply(with_weights(*source.graph))
                                         : extensions.read(source.file, source.options);
+  if (source.backbone != nullptr) {
+    if (!train::has_updates(graph) || train::has_updates(*source.backbone))
+      fail(Fault::kInvalidArgument, "the head must be a training graph, and the backbone none");
+    graph = train::joined(with_weights(*source.backbone), std::move(graph));
+  }
+  if (train::has_updates(graph)) {
+    const auto training = std::make_shared<Training>(
+        std::move(graph), source.train_config != nullptr ? *source.train_config : mindspore::TrainCfg(), settings);
+    return {std::make_shared<const Program>(training->inference_graph(), *training->learner.options().kernels), false,
+            training};
+  }
   const auto pack = [&] { return std::make_shared<const Program>(std::move(graph), settings.kernel_table()); };
   // The user's kernels may have state.
   if (commons == nullptr || source.graph != nullptr || extensions.has_kernels())

@@ -6,6 +6,7 @@
 #include "api/locks.h"
 #include "api/settings.h"
 #include "api/sources.h"
+#include "api/train/training.h"
 #include "include/sporeling/text_files.h"
 
 namespace sporeling::api {
@@ -23,6 +24,7 @@ struct Commons {
 struct Loaded {
   std::shared_ptr<const Program> program;
   bool is_delegated = false;
+  std::shared_ptr<Training> training;  ///< Null unless it is a training graph. The program is then that of eval mode.
 };
 
 /// Reads and packs a model. If `commons` is given, an equal one that is among them is the result.

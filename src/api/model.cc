@@ -6,6 +6,7 @@
 #include "api/failure.h"
 #include "api/model_access.h"
 #include "api/sources.h"
+#include "api/train/expressions.h"
 
 namespace mindspore {
 namespace {
@@ -24,6 +25,21 @@ using sporeling::api::TensorList;
 template <typename Look>
 auto look_into(const Model& model, const Look& look) {
   return sporeling::api::value_of([&] { return look(ModelAccess(model).to_read()); });
+}
+
+const Graph::GraphData& data_of(const GraphCell& cell) {
+  return non_null(Graph::GraphData::of(non_null(cell.GetGraph().get(), "the cell's graph")).get(), "the cell's graph");
+}
+
+Source source_of(const GraphCell& cell, const ModelImpl& model, const TrainCfg* config) {
+  if (!model.signature.empty())
+    refuse(kLiteParamInvalid, "a signature can only be chosen when a model is built from its file");
+  const Graph::GraphData& data = data_of(cell);
+  if (!data.graph && !data.file) refuse(kLiteParamInvalid, "the graph of a net needs an optimiser and inputs");
+  return {.file = data.file,
+          .options = {.secret = data.secret},
+          .graph = data.graph ? &*data.graph : nullptr,
+          .train_config = config};
 }
 
 MSTensor tensor_named(const std::string& name, const char* kind, std::span<const Port> ports,
@@ -70,18 +86,38 @@ Status Model::Build(const std::string& model_path, ModelType /*model_type*/,
   return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): upstream's signature.
+// NOLINTBEGIN(performance-unnecessary-value-param): upstream's signatures.
 Status Model::Build(GraphCell graph, const std::shared_ptr<Context>& model_context,
-                    const std::shared_ptr<TrainCfg>& /*train_cfg*/) {
-  const auto open = [&](const ModelImpl& model) {
-    if (!model.signature.empty())
-      refuse(kLiteParamInvalid, "a signature can only be chosen when a model is built from its file");
-    const auto& data =
-        non_null(non_null(graph.GetGraph().get(), "the cell's graph").graph_data_.get(), "the cell's graph");
-    return Source{.file = data.file, .options = {.secret = data.secret}, .graph = data.graph ? &*data.graph : nullptr};
+                    const std::shared_ptr<TrainCfg>& train_cfg) {
+  const auto open = [&](const ModelImpl& model) { return source_of(graph, model, train_cfg.get()); };
+  return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
+}
+
+Status Model::Build(GraphCell graph, Node* optimizer, const std::vector<Expr*>& inputs,
+                    const std::shared_ptr<Context>& model_context, const std::shared_ptr<TrainCfg>& train_cfg) {
+  std::string file;
+  TrainCfg config = train_cfg ? *train_cfg : TrainCfg();
+  const auto open = [&](const ModelImpl&) {
+    file = sporeling::api::training_file_of(non_null(data_of(graph).net.get(), "the graph's net"),
+                                            non_null(optimizer, "the optimiser"), inputs);
+    config.loss_name_ = {"_loss_fn"};
+    Source source = Source::of_buffer(file.data(), file.size());
+    source.train_config = &config;
+    return source;
   };
   return status_of([&] { ModelAccess(*this).build(open, model_context.get()); });
 }
+
+Status Model::BuildTransferLearning(GraphCell backbone, GraphCell head, const std::shared_ptr<Context>& context,
+                                    const std::shared_ptr<TrainCfg>& train_cfg) {
+  const auto open = [&](const ModelImpl& model) {
+    Source source = source_of(head, model, train_cfg.get());
+    source.backbone = &non_null(source_of(backbone, model, nullptr).graph, "a backbone without custom nodes");
+    return source;
+  };
+  return status_of([&] { ModelAccess(*this).build(open, context.get()); });
+}
+// NOLINTEND(performance-unnecessary-value-param)
 
 Status Model::LoadConfig(const std::string& config_path) {
   sporeling::Config config;
@@ -147,7 +183,7 @@ std::vector<std::string> Model::GetOutputTensorNames() {
   return look_into(*this, [](const BuiltModel& model) {
     std::vector<std::string> names;
     names.reserve(model.outputs().size());
-    for (const Port& output : model.session().graph().outputs) names.push_back(output.name);
+    for (const Port& output : model.output_ports()) names.push_back(output.name);
     return names;
   });
 }
@@ -160,19 +196,19 @@ MSTensor Model::GetInputByTensorName(const std::string& tensor_name) {
 
 MSTensor Model::GetOutputByTensorName(const std::string& tensor_name) {
   return MSTensor(look_into(*this, [&](const BuiltModel& model) {
-    return tensor_named(tensor_name, "output", model.session().graph().outputs, model.outputs()).impl();
+    return tensor_named(tensor_name, "output", model.output_ports(), model.outputs()).impl();
   }));
 }
 
 std::vector<MSTensor> Model::GetOutputsByNodeName(const std::string& node_name) {
   return look_into(*this, [&](const BuiltModel& model) {
-    const sporeling::Graph& graph = model.session().graph();
+    const sporeling::Graph& graph = model.is_training() ? model.trainable().learner.graph() : model.session().graph();
     std::vector<MSTensor> made;
     for (const sporeling::Origin& node : *graph.origins) {
       if (node.name != node_name) continue;
       for (const Port& port : node.outputs) {
-        const auto found = std::ranges::find(graph.outputs, port.name, &Port::name);
-        if (found != graph.outputs.end()) made.push_back(model.outputs()[found - graph.outputs.begin()]);
+        const auto found = std::ranges::find(model.output_ports(), port.name, &Port::name);
+        if (found != model.output_ports().end()) made.push_back(model.outputs()[found - model.output_ports().begin()]);
       }
     }
     return made;

@@ -12,6 +12,7 @@
 #include "include/sporeling/convert.h"
 #include "ir/ops/control.h"
 #include "runtime/program.h"
+#include "train/training_file.h"
 
 namespace sporeling {
 namespace {
@@ -63,7 +64,21 @@ WrittenModel write(const mindspore::Model& model, const ConvertOptions& given) {
       .narrows_outputs = given.int32_outputs,
       .secret = api::secret_of(given.key, given.mode)};
   for (const auto& [name, shape] : given.input_shapes) options.shapes[name] = Shape(shape);
-  return write_model(api::ModelAccess(model).to_read().file_graph(), options);
+  const api::ModelAccess access(model);
+  if (!access.to_read().is_trainable()) return write_model(access.to_read().file_graph(), options);
+  const Graph network = access.to_read().trainable().inference_graph();
+  // Naming the outputs leaves the labels out.
+  for (size_t i = 0; given.outputs.empty() && i < network.outputs.size(); ++i)
+    options.outputs.push_back(network.outputs[i].name);
+  return write_model(network, options);
+}
+
+std::string exported(const mindspore::Model& model, const ConvertOptions& options, bool is_for_inference) {
+  const api::ModelAccess access(model);
+  if (is_for_inference || !access.to_read().is_trainable()) return write(model, options).bytes;
+  if (options.type == mindspore::kONNX || !options.outputs.empty())
+    refuse(kLiteParamInvalid, "a training graph can only be written whole, and not as ONNX");
+  return train::rewritten_file(access.to_read().trainable().learner.graph());
 }
 
 ConvertOptions options_of(mindspore::ModelType type, mindspore::QuantizationType quantization,
@@ -136,25 +151,26 @@ Status Serialization::SetParameters(const std::map<std::string, Buffer>& paramet
 }
 
 Status Serialization::ExportModel(const Model& model, ModelType model_type, Buffer* model_data,
-                                  QuantizationType quantization_type, bool /*export_inference_only*/,
+                                  QuantizationType quantization_type, bool export_inference_only,
                                   const std::vector<std::string>& output_tensor_name) {
   return status_of([&] {
     Buffer& buffer = non_null(model_data, "the buffer");
-    sporeling::fill(
-        buffer,
-        sporeling::write(model, sporeling::options_of(model_type, quantization_type, output_tensor_name)).bytes);
+    sporeling::fill(buffer,
+                    sporeling::exported(model, sporeling::options_of(model_type, quantization_type, output_tensor_name),
+                                        export_inference_only));
   });
 }
 
 Status Serialization::ExportModel(const Model& model, ModelType model_type, const std::string& model_file,
-                                  QuantizationType quantization_type, bool /*export_inference_only*/,
+                                  QuantizationType quantization_type, bool export_inference_only,
                                   const std::vector<std::string>& output_tensor_name) {
   return status_of([&] {
     const bool is_complete =
         model_type == kONNX ? std::filesystem::path(model_file).has_extension() : model_file.ends_with(".ms");
     sporeling::replace_file(
         is_complete ? model_file : model_file + (model_type == kONNX ? ".onnx" : ".ms"),
-        sporeling::write(model, sporeling::options_of(model_type, quantization_type, output_tensor_name)).bytes);
+        sporeling::exported(model, sporeling::options_of(model_type, quantization_type, output_tensor_name),
+                            export_inference_only));
   });
 }
 

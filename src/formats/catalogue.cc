@@ -26,10 +26,10 @@ std::string own_parameters(std::string_view layout) {
   return names;
 }
 
-/// Every operator that upstream runs for inference has a layout here.
+/// Every operator that upstream runs has a layout here.
 CatalogueEntry of_schema(const std::string& format, std::string_view name, const std::string_view* layout) {
   if (layout != nullptr) return {format, std::string(name), Options::names_in(*layout)};
-  return {format, std::string(name), "", ms::is_for_training(name) ? "for training" : "never run upstream"};
+  return {format, std::string(name), "", "never run upstream"};
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "formats/composer.h"
 #include "formats/options.h"
+#include "ir/composer.h"
 
 // What follows a `Suppress`, whose result lists the chosen boxes and then -1.
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/composer.h"
+#include "ir/composer.h"
 
 namespace sporeling {
 

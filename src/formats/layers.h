@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "formats/composer.h"
 #include "formats/options.h"
+#include "ir/composer.h"
 #include "ir/ops/window.h"
 
 // The longer compositions that more than one format needs.

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "formats/composer.h"
+#include "ir/composer.h"
 #include "ir/elements.h"
 #include "ir/ops/lists.h"
 #include "ir/undecided.h"

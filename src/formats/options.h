@@ -49,6 +49,10 @@ class Options {
 
   void set(std::string_view name, std::vector<double> numbers) { numbers_[std::string(name)] = std::move(numbers); }
   void set_text(std::string_view name, std::string_view text) { texts_[std::string(name)] = text; }
+  /// Takes all the numbers of `other`.
+  void merge(const Options& other) {
+    for (const auto& [name, numbers] : other.numbers_) numbers_[name] = numbers;
+  }
   /// Gives each name in `layout` that it lacks its default.
   void complete(std::string_view layout);
 

@@ -9,6 +9,7 @@
 #include "formats/ms/write/restate.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/tflite/read_tflite.h"
+#include "ir/ops/training.h"
 
 namespace sporeling {
 namespace {
@@ -35,10 +36,7 @@ void refuse_known_signature(std::string_view content) {
 /// Whether the fifth byte starts the producer's name in an ONNX file. As an offset, the four before would be absurd.
 bool is_onnx_text(std::string_view content) { return content[0] == '\x08' && content[2] == '\x12'; }
 
-}  // namespace
-
-Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& options) {
-  if (!options.secret.key.empty()) file = decrypt(*file, options.secret);
+Graph read_plain(const std::shared_ptr<const FileBytes>& file, const ReadOptions& options) {
   const std::string_view content = file->content();
   require(!content.empty(), "the file is empty");
   require(!is_encrypted(content), "the file is encrypted, and needs its key");
@@ -46,18 +44,32 @@ Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& optio
     return options.reviser ? ms::revise_as_written(std::move(graph), options.reviser) : std::move(graph);
   };
   if (content.size() >= 8 && content.substr(4, 4) == "TFL3" && !is_onnx_text(content)) {
-    return revised(tflite::read_tflite(file, options.signature));
+    return revised(tflite::read_tflite(file, options.signature, options.keeps_weights));
   }
   if (!options.signature.empty()) fail(Fault::kInvalidArgument, "only a TFLite model has signatures");
-  if (ms::is_ms(content)) return ms::read_ms(file, options.resolve_custom, options.reviser);
-  if (mindir::is_mindir(content)) return revised(mindir::read_mindir(file, options.secret));
+  if (ms::is_ms(content)) return ms::read_ms(file, options.resolve_custom, options.reviser, options.keeps_weights);
+  if (mindir::is_mindir(content)) return revised(mindir::read_mindir(file, options.secret, options.keeps_weights));
   try {
-    return revised(onnx::read_onnx(content, file, options.resolve_custom));
+    return revised(onnx::read_onnx(content, file, options.resolve_custom, options.keeps_weights));
   } catch (const Error& error) {
     // ONNX has no signature, and its first bytes are free text that could hold another format's.
     if (error.fault() == Fault::kInvalidModel) refuse_known_signature(content);
     throw;
   }
+}
+
+}  // namespace
+
+Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& options) {
+  if (!options.secret.key.empty()) file = decrypt(*file, options.secret);
+  Graph graph = read_plain(file, options);
+  if (std::ranges::none_of(graph.effects, [&](ValueId effect) { return graph[effect].op.as<Update>() != nullptr; }))
+    return graph;
+  // It is saved by changing its weights in a copy, in which they must know their places.
+  file = std::make_shared<const FileBytes>(std::vector(file->bytes().begin(), file->bytes().end()), file->path());
+  graph = read_plain(file, options);
+  graph.training_file = file;
+  return graph;
 }
 
 }  // namespace sporeling

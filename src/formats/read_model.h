@@ -16,6 +16,7 @@ struct ReadOptions {
   Secret secret;
   CustomResolver resolve_custom;  ///< For Custom nodes of .ms, and those of ONNX in domains that we do not know.
   ms::Reviser reviser;
+  bool keeps_weights = false;  ///< As `Builder` does. A file that has optimisers in it always keeps them.
 };
 
 /// Reads a model of any format that we know, which its content tells. The graph's constants may be on loan from `file`.

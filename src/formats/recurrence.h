@@ -3,7 +3,7 @@
 #include <array>
 #include <functional>
 
-#include "formats/composer.h"
+#include "ir/composer.h"
 
 namespace sporeling {
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "ir/elements.h"
 #include "ir/lineage.h"
+#include "ir/ops/elementwise.h"
 #include "ir/ops/foreign.h"
 #include "ir/ops/lists.h"
 #include "ir/ops/movement.h"
@@ -60,6 +61,18 @@ ValueId Builder::variable(const Tensor& initial) {
   const ValueId value = push({.type = initial.type()});
   graph_.variables.push_back({value, value, initial});
   return value;
+}
+
+ValueId Builder::weight(const std::string& name, std::shared_ptr<Constant> value) {
+  const DType given = value->type().dtype;
+  if (!keeps_weights_ || (is_float(given) && given != DType::kF32 && !is_half(given)))
+    return constant(std::move(value));
+  const std::span<const std::byte> place = value->loan();
+  const Tensor elements = value->tensor();
+  const ValueId kept = variable(is_half(given) ? result_of(Cast{DType::kF32}, {&elements, 1}) : elements);
+  graph_.variables.back().name = name;
+  graph_.variables.back().stored = {given, place.data()};
+  return is_half(given) ? add(Cast{given, true}, {kept}) : kept;
 }
 
 void Builder::assign(ValueId variable, ValueId next) {

@@ -19,6 +19,9 @@ class Builder {
 
   explicit Builder(Sizes sizes = Sizes::kDeclared, std::shared_ptr<const std::vector<Origin>> origins = nullptr);
 
+  /// Goes on with a graph that was finished.
+  Builder(Graph graph, Sizes sizes) : graph_(std::move(graph)), sizes_(sizes) {}
+
   bool has_final_sizes() const { return sizes_ == Sizes::kFinal; }
 
   ValueId input(std::string name, const TensorType& type);
@@ -28,6 +31,13 @@ class Builder {
   /// A value that is `initial` in the first run, and in each later one what was last assigned to it.
   ValueId variable(const Tensor& initial);
   void assign(ValueId variable, ValueId next);
+
+  /// From now on `weight` makes variables, which training can change and no fold takes in.
+  void keep_weights() { keeps_weights_ = true; }
+  bool keeps_weights() const { return keeps_weights_; }
+  /// A constant, or while weights are kept a variable of that name. A 16-bit float is then kept as float32, and
+  /// floats of other sizes stay constants.
+  ValueId weight(const std::string& name, std::shared_ptr<Constant> value);
 
   ValueId constant(std::shared_ptr<Constant> value);
   ValueId constant(const Tensor& tensor) { return constant(std::make_shared<Constant>(tensor)); }
@@ -64,6 +74,7 @@ class Builder {
   Graph graph_;
   Sizes sizes_;
   OriginId origin_ = kNoOrigin;
+  bool keeps_weights_ = false;
   size_t given_bytes_ = 0;
   size_t folded_bytes_ = 0;
 };

@@ -43,6 +43,9 @@ class Constant {
   /// Shows `reader` the dense elements, perhaps unaligned, and keeps no copy of them.
   void read(const std::function<void(const std::byte*)>& reader) const;
 
+  /// Where they lay in the file, if they were ever on loan.
+  std::span<const std::byte> loan() const { return loan_; }
+
   /// Copies the elements if they are on loan.
   void end_loan() const;
 

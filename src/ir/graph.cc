@@ -25,6 +25,12 @@ bool is_folded(const Graph& graph, const Origin& origin) {
   return std::ranges::all_of(origin.outputs, [&](const Port& port) { return graph[port.value].is_constant(); });
 }
 
+std::optional<size_t> variable_at(const Graph& graph, ValueId value) {
+  const auto found = std::ranges::lower_bound(graph.variables, value, {}, &Variable::present);
+  if (found == graph.variables.end() || found->present != value) return std::nullopt;
+  return found - graph.variables.begin();
+}
+
 Graph expose_variables(Graph graph) {
   for (const Variable& variable : std::exchange(graph.variables, {})) {
     graph.inputs.push_back({"", variable.present});

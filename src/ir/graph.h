@@ -62,6 +62,11 @@ struct Variable {
   ValueId present = kNoValue;
   ValueId next = kNoValue;
   Tensor initial;
+  std::string name;  ///< Of a weight that is kept for training.
+  struct {
+    DType dtype = DType::kF32;
+    const std::byte* place = nullptr;
+  } stored;  ///< How the file has it, and where, if it has it plainly.
 };
 
 /// A node as the file has it, kept for messages, profiles and callbacks. One inside another has no ports.
@@ -88,9 +93,10 @@ struct Graph {
   std::shared_ptr<const std::vector<Origin>> origins;
   // Only a graph as it was read has these. Passes see a variable as an input and an output.
   std::vector<Variable> variables;
-  std::vector<PortNote> notes;          ///< For the inputs and then the outputs, or none.
-  std::vector<std::string> signatures;  ///< The ways into the file that could have been chosen.
-  bool has_channels_last = false;       ///< The convention of the file's format.
+  std::vector<PortNote> notes;                     ///< For the inputs and then the outputs, or none.
+  std::vector<std::string> signatures;             ///< The ways into the file that could have been chosen.
+  std::shared_ptr<const FileBytes> training_file;  ///< A copy of a file that has optimisers in it.
+  bool has_channels_last = false;                  ///< The convention of the file's format.
 
   const Node& operator[](ValueId value) const { return nodes[value]; }
 };
@@ -102,6 +108,9 @@ std::vector<TensorType> types_of(const Graph& graph, std::span<const Port> ports
 
 /// Whether all that a node of the file gives is constant. `graph` must be as it was read.
 bool is_folded(const Graph& graph, const Origin& origin);
+
+/// The position of the variable that has this value at the start of a run, if any.
+std::optional<size_t> variable_at(const Graph& graph, ValueId value);
 
 /// With its variables as its last inputs and outputs.
 Graph expose_variables(Graph graph);

@@ -107,6 +107,7 @@ struct Product {
   Rows c;
   Extent extent;  ///< The columns are those of the panels.
   Epilogue epilogue;
+  bool accumulates = false;  ///< The sums start from what `c` holds.
 };
 
 /// One image with its channels last. As a ring it keeps only the latest rows.
@@ -195,6 +196,45 @@ struct Taps {
   int64_t count = 1;
   const int64_t* indices = nullptr;
   const float* weights = nullptr;
+};
+
+/// The operands of a batch norm's gradient, as `ChannelSums` in ir/ops/gradients.h has them. Columns are channels.
+struct Channels {
+  ConstRows dy;
+  ConstRows x;
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  const float* mean = nullptr;
+  float low = 0;
+  float high = 0;
+  Extent extent;
+};
+
+/// A step of any of the optimisers, in place:
+///
+///     g = gradient_scale gradient + decay weight
+///     first = beta1 first + first_share g
+///     second = beta2 second + second_share g^2
+///     weight = retention weight - step first / (root_scale sqrt(second) + epsilon)
+///
+/// Without `first`, g takes its place in the last line, and with `look_ahead`, beta1 first + look_ahead g does. Without
+/// `second` there is no division.
+struct Descent {
+  float* weights = nullptr;
+  const float* gradients = nullptr;
+  float* first = nullptr;
+  float* second = nullptr;
+  float gradient_scale = 1;
+  float decay = 0;
+  float beta1 = 0;
+  float first_share = 1;
+  float look_ahead = 0;
+  float beta2 = 0;
+  float second_share = 1;
+  float root_scale = 1;
+  float epsilon = 0;
+  float retention = 1;
+  float step = 0;
 };
 
 }  // namespace sporeling::kernels

@@ -49,6 +49,18 @@ struct Kernels {
   /// `extent` is the output's.
   void (*resample)(ConstRows input, Rows output, Extent extent, const Taps& taps);
 
+  // For training. ir/ops/gradients.h defines the gradients.
+  void (*activation_gradient)(const UnaryFunction& function, Source dy, Source x, Rows output, Extent extent);
+  /// A softmax's if `epsilon` is null.
+  void (*row_gradient)(const float* epsilon, ConstRows dy, ConstRows x, Rows output, Extent extent);
+  /// Adds each column's sum of (a - centre) (b - centre) to `sums`. `centre` may be null.
+  void (*add_products)(ConstRows a, ConstRows b, const float* centre, float* sums, Extent extent);
+  void (*add_channel_sums)(const Channels& channels, Rows sums);
+  void (*channel_gradient)(const Channels& channels, const float* slopes, const float* offsets, Rows output);
+  /// Adds each element of the stencil's output, which it only reads, at the first largest input of its window.
+  void (*add_to_maxima)(const Stencil& stencil, const Image& sums);
+  void (*descend)(const Descent& descent, Range range);
+
   const ReducedKernels* reduced = nullptr;
   /// The set with half the lanes, and how many times as long it takes for a full vector of these.
   const Kernels* narrower = nullptr;

@@ -24,7 +24,7 @@ bool has_halves(const Graph& graph) {
 }  // namespace
 
 Graph optimize(const Graph& graph) {
-  static constexpr Rule kRules[] = {expand_powers, fuse_swish, fuse_gelu, fuse_layer_norm, fold_affine};
+  static constexpr Rule kRules[] = {settle_modes, expand_powers, fuse_swish, fuse_gelu, fuse_layer_norm, fold_affine};
   if (has_halves(graph)) return Rewriter(widen_halves(graph), kRules).finish();
   return Rewriter(graph, kRules).finish();
 }

@@ -6,6 +6,9 @@
 
 namespace sporeling {
 
+/// Dropout and batch norm become what they are in inference.
+ValueId settle_modes(Builder& builder, ValueId value);
+
 /// x sigmoid(x), and x hard_sigmoid(x) however it is spelt, become one function.
 ValueId fuse_swish(Builder& builder, ValueId value);
 

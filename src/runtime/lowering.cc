@@ -126,11 +126,13 @@ PackedWeights Lowering::packed(ValueId weights, const Packing& packing) {
     plan_.late_weights.push_back(late);
     return {add_buffer({Buffer::Kind::kConstant, late->packed.bytes()}), late->packing};
   }
+  const auto made = packed_.find(weights);
+  if (made != packed_.end() && made->second.packing.is_like(packing)) return made->second;
   const Address from = read(weights, Layout::dense(shape(weights).rank())).address;
   const Address to = allocate({DType::kF32, {packing.floats()}}, {0}).address;
   emit({concat("pack ", shape(weights)), {from, to}},
        [=](const Frame& frame) { packing.pack(frame.bytes(from), frame.floats(to)); });
-  return {to, packing};
+  return packed_[weights] = {to, packing};
 }
 
 void Lowering::emit(StepNeeds needs, std::function<void(const Frame&)> run) {

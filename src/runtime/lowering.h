@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "base/text.h"
@@ -106,6 +107,7 @@ class Lowering {
   std::vector<bool> is_absorbed_;
   std::vector<std::optional<View>> views_;
   std::vector<std::optional<View>> places_;
+  std::unordered_map<ValueId, PackedWeights> packed_;  ///< The latest form that a step has made.
 };
 
 }  // namespace sporeling

@@ -11,9 +11,10 @@ namespace {
 constexpr Lower kForAnyType[] = {lower_probe, lower_foreign, lower_empty, lower_movement, lower_logic};
 
 /// The first that accepts a node gets it.
-constexpr Lower kForFloats[] = {lower_winograd,        lower_product,   lower_layers,  lower_elementwise,
-                                lower_batched_product, lower_attention, lower_softmax, lower_normalize,
-                                lower_reduce,          lower_resize,    lower_overlap, lower_recur};
+constexpr Lower kForFloats[] = {lower_winograd,        lower_product,        lower_layers,  lower_elementwise,
+                                lower_batched_product, lower_attention,      lower_softmax, lower_normalize,
+                                lower_reduce,          lower_resize,         lower_overlap, lower_recur,
+                                lower_gradient,        lower_filter_gradient};
 
 bool suits_kernels(const Graph& graph, const Node& node) {
   const auto is_empty = [&](ValueId operand) { return graph[operand].type.shape.contains(0); };

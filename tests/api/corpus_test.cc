@@ -43,7 +43,7 @@ TEST_F(Corpus, ADelegateMayTakeEveryThirdNodeOfAnyModel) {
     for (auto path = entry.path(); exists(path.replace_filename("input_" + std::to_string(arrays.size()) + ".npy"));)
       arrays.push_back(content_of(path));
     Model plain;
-    // Some are for training, and some take strings.
+    // Some take strings.
     if (!plain.Build(entry.path(), kMindIR, cpu_context()) || plain.GetInputs().size() != arrays.size()) continue;
     if (std::ranges::count(plain.GetInputs(), DataType::kObjectTypeString, &MSTensor::DataType) > 0) continue;
 

@@ -4,16 +4,17 @@ import farmhash
 import numpy as np
 import pytest
 
-from support import ms_schema
+from support import ms_cases, ms_gradients, ms_schema
 from support.commands import assert_refused, listed_operators
-from support.ms_cases import CASES
 from support.ms_models import like, single
 from support.onnx_models import assert_all_close, floats
 
-# These have tests of their own, here or in test_ms_graphs.py and test_ms_weights.py.
+CASES = ms_cases.CASES + ms_gradients.CASES
+# These have tests of their own, here or in the other test_ms files.
 ELSEWHERE = (
     "Assert Call CustomExtractFeatures DynamicQuant PartialFusion RandomNormal RandomStandardNormal Switch SwitchLayer "
-    "TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListStack UniformReal"
+    "TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListStack UniformReal "
+    "Adam AdamWeightDecay ApplyMomentum Assign AssignAdd LSTMGradData LSTMGradWeight SGD"
 )
 
 
@@ -33,9 +34,8 @@ def test_what_is_listed_as_tested_is(sporeling):
     assert tested == {case.name for case in CASES} | set(ELSEWHERE.split())
 
 
-@pytest.mark.parametrize(("name", "cause"), [("Adam", "for training"), ("Mfcc", "not supported")])
-def test_any_other_is_refused_by_name(sporeling, saved, name, cause):
-    assert_refused(sporeling("info", saved(single(name, [floats(2)])[0])), name, "n0", cause)
+def test_any_other_is_refused_by_name(sporeling, saved):
+    assert_refused(sporeling("info", saved(single("Mfcc", [floats(2)])[0])), "Mfcc", "n0", "not supported")
 
 
 @pytest.mark.parametrize(

@@ -3,19 +3,24 @@
 import numpy as np
 import pytest
 
-from support import ms_schema
+from support import ms_cases, ms_gradients, ms_schema
 from support.commands import assert_refused, listed_operators
-from support.ms_cases import CASES
 from support.ms_models import single
 from support.onnx_models import assert_all_close, floats
 
+CASES = ms_cases.CASES + ms_gradients.CASES
+EFFECTS = {"Adam", "ApplyMomentum", "Assign", "AssignAdd", "Sgd"}  # test_ms_training.py has these.
 # fmt: off
 OLD_NAMES = {
     "Conv2DFusion": "Conv2D DepthwiseConv2D", "Conv2dTransposeFusion": "DeConv2D DeDepthwiseConv2D",
     "MaxPoolFusion": "Pooling", "AvgPoolFusion": "Pooling", "L2NormalizeFusion": "L2Norm", "LeakyRelu": "LeakyReLU",
     "LRN": "LocalResponseNormalization Lrn", "LSTM": "Lstm", "PowFusion": "Power", "ReduceFusion": "Reduce Mean",
     "ReverseV2": "Reverse", "ScatterNd": "ScatterND", "Softmax": "SoftMax", "Resize": "Resize Upsample",
-    "Transpose": "Transpose Permute Nchw2Nhwc Nhwc2Nchw",
+    "Transpose": "Transpose Permute Nchw2Nhwc Nhwc2Nchw", "BatchNormGrad": "BNGrad", "BiasAddGrad": "BiasGrad",
+    "Conv2DBackpropFilterFusion": "Conv2DGradFilter", "Depend": "Depend ControlDepend", "MaxPoolGrad": "PoolingGrad",
+    "Conv2DBackpropInputFusion": "Conv2DGradInput GroupConv2DGradInput", "AvgPoolGrad": "PoolingGrad",
+    "SoftmaxCrossEntropyWithLogits": "SoftmaxCrossEntropy",
+    "SparseSoftmaxCrossEntropyWithLogits": "SparseSoftmaxCrossEntropy",
 }
 # An option's old names, if they differ by more than their case. Several take its entries.
 OLD_OPTIONS = {
@@ -24,13 +29,14 @@ OLD_OPTIONS = {
     "pad": ["padUp padDown padLeft padRight"], "in_channel": ["channelIn"], "out_channel": ["channelOut"],
     "is_global": ["is_global"], "axis": ["splitDim"], "output_num": ["numberSplit"], "block_size": ["blockShape"],
     "seq_dim": ["seqAxis"], "batch_dim": ["batchAxis"], "bidirectional": ["bidirection"], "shape": ["dst_shape"],
-    "scale": ["hScale wScale xScale yScale"],
+    "scale": ["hScale wScale xScale yScale"], "epsilon": ["eps"], "keep_prob": ["ratio"],
 }
 # The options that stood for the inputs after the first.
 OLD_INPUTS = {
     "Cast": "dstT", "ExpandDims": "dim", "Fill": "dims", "Gather": "- axis", "Mean": "axis", "Pad": "paddings",
     "Permute": "order", "PReLU": "slope", "Reduce": "axes", "Reshape": "shape", "Slice": "begin size",
     "StridedSlice": "begin end stride", "Tile": "multiples", "TopK": "k", "Transpose": "perm",
+    "GroupConv2DGradInput": "- input_shape", "UnsortedSegmentSum": "- numSegments",
 }
 # fmt: on
 KEYWORDS = {"results", "inputs"}
@@ -54,11 +60,14 @@ def as_v0(name, case):
     """The operands and the keywords of the old node, or None if it could not say this."""
     options = {key: value for key, value in case.keywords.items() if key not in KEYWORDS}
     operands, extra = list(case.operands), {}
-    if "Conv2D" in name and (
+    if name.endswith("Conv2D") and (
         ("Depthwise" in name) != (options["group"] == 4) or any(options.get("output_paddings", []))
     ):
         return None
-    if (name, options.get("activation_type")) == ("Activation", 19) or "zoneout_cell" in options:
+    if (name, options.get("activation_type")) in [
+        ("Activation", 19),
+        ("ActivationGrad", 19),
+    ] or "zoneout_cell" in options:
         return None
     if name == "MatMul" and "activation_type" in options:
         return None
@@ -70,8 +79,10 @@ def as_v0(name, case):
         stand_ins = OLD_INPUTS[name].split()
         options |= {key: value for key, value in zip(stand_ins, operands[1:], strict=True) if key != "-"}
         operands = operands[: 1 + stand_ins.count("-")]
-    if name == "Pooling":
-        extra = {"poolingMode": case.name == "AvgPoolFusion"}
+    if name.startswith("Pooling"):
+        extra = {"poolingMode": case.name.startswith("Avg")}
+    if name.startswith("BinaryCrossEntropy"):
+        options["reduction"] = 2 - options["reduction"]
     if name == "Power":
         options = {"scale": 1, **options}
     if name == "PriorBox":
@@ -113,7 +124,7 @@ def test_operator(name, case, saved, run_model, request):
 def test_what_is_listed_as_tested_is(sporeling):
     listed = listed_operators(sporeling, ".ms, v0 schema")
     assert sorted(listed) == sorted(ms_schema.V0)
-    assert {name for name, status in listed.items() if status == "tested"} == {name for name, _ in PAIRS}
+    assert {name for name, status in listed.items() if status == "tested"} == {name for name, _ in PAIRS} | EFFECTS
 
 
 def test_any_other_is_refused_by_name(sporeling, saved):

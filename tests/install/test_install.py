@@ -18,6 +18,7 @@ CHECKOUT = Path(__file__).parents[2]
 HEADERS = sorted(str(path.relative_to(CHECKOUT)) for path in (CHECKOUT / "include").rglob("*.h"))
 C_HEADERS = [h for h in HEADERS if h.startswith("include/c_api/")] + [
     "include/sporeling/last_error.h",
+    "include/sporeling/train_c.h",
     "include/nnacl/op_base.h",
 ]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
@@ -162,13 +163,13 @@ def test_exactly_the_public_api_is_exported(exported):
         name = re.sub(r"<.*?>|^(typeinfo|typeinfo name|vtable) for |\[abi:\w+\]|\(.*", "", symbol)
         # At most a class and its member follow the namespace, so no member of a private nested class passes.
         match = re.fullmatch(
-            r"(?:(?:mindspore|sporeling)::)?(?:(?:kernel|registry|lite|session|tensor)::)?([^:]+)(?:::(?!Impl$|Data$)[^:]+|::Data)?",
+            r"(?:(?:mindspore|sporeling)::)?(?:(?:kernel|registry|lite|session|tensor|NN)::)?([^:]+)(?:::(?!Impl$|Data$)[^:]+|::Data)?",
             name,
         )
         assert match, symbol
         owners.add(match[1])
     # The library has no code of its own for these.
-    assert owners == (classes | functions) - {"IDelegate", "IKernel", "KernelInterface"}
+    assert owners == (classes | functions) - {"IDelegate", "IKernel", "KernelInterface", "RowSource"}
 
 
 def test_every_exported_function_is_called_by_a_test(exported, build_dir):
@@ -205,6 +206,7 @@ def test_upstreams_layout_and_names(library, prefix, model, tmp_path):
     package = prefix / "mindspore-lite"
     folders = [package / "runtime/lib", package / "runtime/third_party/glog"]
     flags = [f"-I{package}/runtime", *(f"-L{each}" for each in folders), f"-l:{library}", "-lmindspore_glog"]
+    flags.append("-lmindspore-lite-train")
     run(*COMPILERS["cpp"], CHECKOUT / "examples/cpp/predict.cc", *flags, "-o", tmp_path / "predict")
     converter = package / "tools/converter/converter/converter_lite"
     run(converter, "--fmk=ONNX", f"--modelFile={model}", f"--outputFile={tmp_path}/dense")

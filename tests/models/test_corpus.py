@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from onnx.reference import ReferenceEvaluator
 
-from support.commands import assert_refused
 from support.compare import TOLERANCE, assert_close, assert_same_bits, onnx_runtime_outputs
 from support.corpus import arrays, cases
 from support.machine import instruction_sets
@@ -24,11 +23,6 @@ def evaluated(request, case, model):
         model = lite.convert(model, request.getfixturevalue("tmp_path") / "model.ms")
         inputs = [x.astype(np.int32) if x.dtype == np.int64 else x for x in inputs]
     return lite.run(model, inputs)
-
-
-@pytest.mark.parametrize("name", cases(for_training=True))
-def test_a_training_graph_is_refused(sporeling, corpus_dir, name):
-    assert_refused(sporeling("info", require(corpus_dir / name / "model.ms")), "for training")
 
 
 @pytest.mark.parametrize("instruction_set", instruction_sets())

@@ -1,4 +1,4 @@
-"""Runs in MindSpore's environment: evaluates a pickled transform on its inputs, or reads a source, for each request on stdin."""
+"""Runs in MindSpore's environment, and evaluates a transform or reads a source for each pickled request on stdin."""
 
 import os
 import pickle

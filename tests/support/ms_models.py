@@ -106,6 +106,9 @@ class Subgraph:
         self._model.tensors.append(tensor.table(f"t{self.tensors[-1]}" if self._model.has_names else None, has_data))
         return self.tensors[-1]
 
+    def constant(self, value):
+        return self._add(value, has_data=True)
+
     def input(self, example):
         self.inputs.append(self._add(example))
         return self.inputs[-1]
@@ -115,7 +118,7 @@ class Subgraph:
         schema = self._model.schema
         fields = [(kind, options.pop(key.replace("global", "is_global"), None)) for key, kind in schema[name]]
         assert not options, f"{name} lacks these"
-        inputs = [each if isinstance(each, Id) else self._add(each, has_data=True) for each in operands]
+        inputs = [each if isinstance(each, Id) else self.constant(each) for each in operands]
         outputs = [self._add(each) for each in ([like("f")] * results if isinstance(results, int) else results)]
         tag = np.uint8(list(schema).index(name) + 1).view(np.int8)
         self.nodes.append(len(self._model.nodes))

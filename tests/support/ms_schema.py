@@ -1,4 +1,4 @@
-"""The operators of the two .ms schemas in the order of their tags, with the fields of those that serve inference.
+"""The operators of the two .ms schemas in the order of their tags, with the fields of those that the tests write.
 
 A field's type is b (byte or bool), i (int), l (long), f (float), s (string) or V (a list of lists of longs), and a
 capital makes it a list.
@@ -13,25 +13,30 @@ def _parse(text):
 
 
 CURRENT = _parse("""
-Abs Activation(activation_type:b, alpha:f, min_val:f, max_val:f, approximate:b) ActivationGrad Adam(use_locking:b,
-use_nesterov:b) AddFusion(activation_type:b) AdderFusion(format:i, kernel_size:L, stride:L, dilation:L, pad_mode:b,
-pad_list:L, group:l, in_channel:l, out_channel:l, activation_type:b) AddGrad AddN All(keep_dims:l)
-ApplyMomentum(use_nesterov:b, use_locking:b, gradient_scale:f) ArgMaxFusion(axis:l, top_k:l, keep_dims:b,
-out_max_value:b) ArgMinFusion(axis:l, top_k:l, keep_dims:b, out_max_value:b) Assert(summarize:l) Assign AssignAdd
-AudioSpectrogram(window_size:l, stride:l, mag_square:b) AvgPoolFusion(kernel_size:L, strides:L, pad:L, pad_mode:b,
-round_mode:b, format:i, global:b, activation_type:b) AvgPoolGrad BatchNorm(epsilon:f, format:i, is_training:b)
-BatchNormGrad BatchToSpace(block_size:L, crops:V) BatchToSpaceND(block_shape:L, crops:V) BiasAdd(format:i)
-BinaryCrossEntropy(reduction:b) BinaryCrossEntropyGrad BiasAddGrad BroadcastTo(shape:L) Cast Ceil Clip(max:f, min:f)
-Concat(axis:l) Attention(head_num:l, head_size:l, cross:b, scale:f) Conv2DBackpropFilterFusion
-Conv2DBackpropInputFusion Conv2DFusion(format:i, kernel_size:L, stride:L, dilation:L, pad_mode:b, pad_list:L, mode:l,
-group:l, in_channel:l, out_channel:l, activation_type:b) Conv2dTransposeFusion(format:i, kernel_size:L, stride:L,
-dilation:L, pad_mode:b, pad:L, pad_list:L, mode:l, group:l, in_channel:l, out_channel:l, activation_type:b,
-output_paddings:L) Cos ConstantOfShape(data_type:l, value:F) Crop(axis:l, offsets:L) CustomExtractFeatures
-CustomNormalize CustomPredict(output_num:l, weight_threshold:f) DeConv2DGradFilter Depend DepthToSpace(block_size:l,
+Abs Activation(activation_type:b, alpha:f, min_val:f, max_val:f, approximate:b) ActivationGrad(activation_type:b,
+alpha:f) Adam(use_locking:b, use_nesterov:b) AddFusion(activation_type:b) AdderFusion(format:i, kernel_size:L,
+stride:L, dilation:L, pad_mode:b, pad_list:L, group:l, in_channel:l, out_channel:l, activation_type:b) AddGrad AddN
+All(keep_dims:l) ApplyMomentum(use_nesterov:b, use_locking:b, gradient_scale:f) ArgMaxFusion(axis:l, top_k:l,
+keep_dims:b, out_max_value:b) ArgMinFusion(axis:l, top_k:l, keep_dims:b, out_max_value:b) Assert(summarize:l) Assign
+AssignAdd AudioSpectrogram(window_size:l, stride:l, mag_square:b) AvgPoolFusion(kernel_size:L, strides:L, pad:L,
+pad_mode:b, round_mode:b, format:i, global:b, activation_type:b) AvgPoolGrad(kernel_size:L, strides:L, pad_mode:b,
+format:i) BatchNorm(epsilon:f, format:i, is_training:b) BatchNormGrad(epsilon:f, is_training:b)
+BatchToSpace(block_size:L, crops:V) BatchToSpaceND(block_shape:L, crops:V) BiasAdd(format:i)
+BinaryCrossEntropy(reduction:b) BinaryCrossEntropyGrad(reduction:b) BiasAddGrad BroadcastTo(shape:L) Cast Ceil
+Clip(max:f, min:f) Concat(axis:l) Attention(head_num:l, head_size:l, cross:b, scale:f)
+Conv2DBackpropFilterFusion(format:i, kernel_size:L, stride:L, dilation:L, pad_mode:b, pad_list:L, mode:l, group:l,
+in_channel:l, out_channel:l, activation_type:b) Conv2DBackpropInputFusion(format:i, kernel_size:L, stride:L,
+dilation:L, pad_mode:b, pad:L, pad_list:L, mode:l, group:l, in_channel:l, out_channel:l, activation_type:b)
+Conv2DFusion(format:i, kernel_size:L, stride:L, dilation:L, pad_mode:b, pad_list:L, mode:l, group:l, in_channel:l,
+out_channel:l, activation_type:b) Conv2dTransposeFusion(format:i, kernel_size:L, stride:L, dilation:L, pad_mode:b,
+pad:L, pad_list:L, mode:l, group:l, in_channel:l, out_channel:l, activation_type:b, output_paddings:L) Cos
+ConstantOfShape(data_type:l, value:F) Crop(axis:l, offsets:L) CustomExtractFeatures CustomNormalize
+CustomPredict(output_num:l, weight_threshold:f) DeConv2DGradFilter(in_channel:l, out_channel:l, kernel_size:L,
+pad_mode:b, pad_list:L, stride:L, dilation:L, group:l, format:i, activation_type:b) Depend DepthToSpace(block_size:l,
 format:i, mode:s) DetectionPostProcess(format:i, input_size:l, scale:F, nms_iou_threshold:f, nms_score_threshold:f,
 max_detections:l, detections_per_class:l, max_classes_per_detection:l, num_classes:l, use_regular_nms:b,
-out_quantized:b) DivFusion(activation_type:b) DivGrad Dropout(keep_prob:f) DropoutGrad Elu(alpha:f) Eltwise(mode:b)
-Equal EmbeddingLookupFusion(max_norm:f) ExpFusion(base:f, scale:f, shift:f) ExpandDims
+out_quantized:b) DivFusion(activation_type:b) DivGrad Dropout(keep_prob:f) DropoutGrad(keep_prob:f) Elu(alpha:f)
+Eltwise(mode:b) Equal EmbeddingLookupFusion(max_norm:f) ExpFusion(base:f, scale:f, shift:f) ExpandDims
 FakeQuantWithMinMaxVars(num_bits:l, narrow_range:b) FakeQuantWithMinMaxVarsPerChannel(num_bits:l, narrow_range:b)
 FftReal FftImag Flatten(axis:l) FlattenGrad Floor FloorDiv FloorMod Fill FullConnection(has_bias:b, use_axis:b,
 axis:l, activation_type:b) FusedBatchNorm(epsilon:f, momentum:f, mode:l) Gather GatherNd Greater GreaterEqual
@@ -40,11 +45,12 @@ begin_params_axis:l) LeakyRelu(negative_slope:f) Less LessEqual Log LogGrad Logi
 LpNormalization(axis:l, p:l) LRN(depth_radius:l, bias:f, alpha:f, beta:f, norm_region:s) LshProjection(type:b)
 LSTM(bidirectional:b, has_bias:b, input_size:l, hidden_size:l, num_layers:l, num_directions:l, dropout:f,
 zoneout_cell:f, zoneout_hidden:f, proj_size:l) L2NormalizeFusion(axis:L, epsilon:f, activation_type:b)
-MatMulFusion(transpose_a:b, transpose_b:b, activation_type:b) Maximum MaximumGrad MaxPoolFusion(kernel_size:L,
-strides:L, pad:L, pad_mode:b, round_mode:b, format:i, global:b, activation_type:b) MaxPoolGrad SwitchLayer
-Mfcc(freq_upper_limit:f, freq_lower_limit:f, filter_bank_channel_num:l, dct_coeff_num:l) Minimum MinimumGrad Mod
-MulFusion(activation_type:b) MulGrad Neg NegGrad NotEqual NonMaxSuppression(center_point_box:l) OneHot(axis:l)
-OnesLike PadFusion(paddings:V, padding_mode:b, constant_value:f) PartialFusion(sub_graph_index:l) PowerGrad
+MatMulFusion(transpose_a:b, transpose_b:b, activation_type:b) Maximum MaximumGrad(grad_x:b, grad_y:b)
+MaxPoolFusion(kernel_size:L, strides:L, pad:L, pad_mode:b, round_mode:b, format:i, global:b, activation_type:b)
+MaxPoolGrad(kernel_size:L, strides:L, pad_mode:b, format:i) SwitchLayer Mfcc(freq_upper_limit:f, freq_lower_limit:f,
+filter_bank_channel_num:l, dct_coeff_num:l) Minimum MinimumGrad(grad_x:b, grad_y:b) Mod MulFusion(activation_type:b)
+MulGrad Neg NegGrad NotEqual NonMaxSuppression(center_point_box:l) OneHot(axis:l) OnesLike PadFusion(paddings:V,
+padding_mode:b, constant_value:f) PartialFusion(sub_graph_index:l) PowerGrad(power:f, scale:f, shift:f)
 PowFusion(scale:f, shift:f) PriorBox(min_sizes:L, max_sizes:L, aspect_ratios:F, variances:F, image_size_w:l,
 image_size_h:l, step_w:f, step_h:f, clip:b, flip:b, offset:f) PReLUFusion(channel_shared:b) QuantDTypeCast(src_t:l,
 dst_t:l, axis:l) Rank Range(d_type:l, start:l, limit:l, delta:l) Reciprocal RealDiv ReduceFusion(keep_dims:b, mode:b,
@@ -53,7 +59,7 @@ coordinate_transform_mode:b, cubic_coeff:f, exclude_outside:l, extrapolation_val
 ReverseSequence(seq_dim:l, batch_dim:l) ReverseV2(axis:L) Rfft(fft_length:l) ROIPooling(pooled_h:l, pooled_w:l,
 scale:f) Round Rsqrt ScaleFusion(axis:l, activation_type:b) ScatterNd SGD(nesterov:b, dampening:f, weight_decay:f)
 Shape SigmoidCrossEntropyWithLogits SigmoidCrossEntropyWithLogitsGrad Sin SkipGram(include_all_grams:b,
-max_skip_size:l, ngram_size:l) SliceFusion(axes:L) SmoothL1Loss(beta:f) SmoothL1LossGrad Softmax(axis:L)
+max_skip_size:l, ngram_size:l) SliceFusion(axes:L) SmoothL1Loss(beta:f) SmoothL1LossGrad(beta:f) Softmax(axis:L)
 SoftmaxCrossEntropyWithLogits SpaceToBatch(block_size:L, paddings:V) SpaceToBatchND(block_shape:L, paddings:V)
 SpaceToDepth(block_size:l, format:i) SparseSoftmaxCrossEntropyWithLogits(is_grad:b) SparseToDense Split(output_num:l,
 size_splits:L, axis:l) Sqrt Squeeze(axis:L) Square SquaredDifference Stack(axis:l) StridedSlice(begin_mask:l,
@@ -61,18 +67,23 @@ end_mask:l, ellipsis_mask:l, new_axis_mask:l, shrink_axis_mask:l) SubFusion(acti
 TensorListFromTensor(element_dtype:l, shape_type:l) TensorListGetItem(element_dtype:l)
 TensorListReserve(element_dtype:l, shape_type:l) TensorListSetItem(element_dtype:l) TensorListStack(num_elements:l,
 element_dtype:l) TileFusion(dims:L) TopKFusion(sorted:b, axis:l, largest:l) Transpose Unique UnsortedSegmentSum
-Unsqueeze(axis:L) Unstack(axis:l) LSTMGrad Where ZerosLike Select ScatterNdUpdate GRU(bidirectional:b) NonZero
-InvertPermutation Size RandomStandardNormal(seed:l, seed2:l) CropAndResize(method:b, extrapolation_value:f) Erf
-StridedSliceGrad IsFinite LinSpace UniformReal(seed:l, seed2:l) AbsGrad RsqrtGrad SqrtGrad LayerNormGrad ResizeGrad
-Splice(context:L, forward_indexes:L, output_dim:l) LogSoftmax(axis:l) Call(is_tail_call:b) Custom(type:s, attr:T)
-CumSum(exclusive:b, reverse:b) SplitWithOverlap(split_dim:l, number_split:l, ratio:L, extend_top:L, extend_bottom:L)
-GenOP RaggedRange GLU(axis:l) TensorArray(dynamic_size:b, identical_element_shapes:b, element_shape:I, data_type:i)
-TensorArrayRead TensorArrayWrite Affine(context:L, output_dim:l, activation_type:b, transpose_a:b, transpose_b:b)
-AllGather(group:s, rank_size:i) ReduceScatter(group:s, mode:b, rank_size:i) DynamicQuant(symmetric:b, dst_type:l,
-activation_channel:b, prefer_axis:l, transpose:b, prefer_axes:I) LSTMGradData LSTMGradWeight RandomNormal(seed:f,
-mean:f, scale:f) NLLLoss(reduction:b) NLLLossGrad FormatTranspose(src_format:i, dst_format:i) GatherD
-GroupNormFusion(num_groups:l, epsilon:f, affine:b) Log1p TensorScatterAdd SparseFillEmptyRows SparseReshape
-SparseSegmentSum ScatterElements(axis:l) Triu Tril AdamWeightDecay(use_locking:b) FillV2
+Unsqueeze(axis:L) Unstack(axis:l) LSTMGrad(bidirectional:b, has_bias:b, input_size:l, hidden_size:l, num_layers:l,
+num_directions:l, dropout:f, zoneout_cell:f, zoneout_hidden:f) Where ZerosLike Select ScatterNdUpdate
+GRU(bidirectional:b) NonZero InvertPermutation Size RandomStandardNormal(seed:l, seed2:l) CropAndResize(method:b,
+extrapolation_value:f) Erf StridedSliceGrad(begin_mask:l, end_mask:l, ellipsis_mask:l, new_axis_mask:l,
+shrink_axis_mask:l) IsFinite LinSpace UniformReal(seed:l, seed2:l) AbsGrad RsqrtGrad SqrtGrad
+LayerNormGrad(begin_norm_axis:l, begin_params_axis:l) ResizeGrad(method:b, align_corners:b) Splice(context:L,
+forward_indexes:L, output_dim:l) LogSoftmax(axis:l) Call(is_tail_call:b) Custom(type:s, attr:T) CumSum(exclusive:b,
+reverse:b) SplitWithOverlap(split_dim:l, number_split:l, ratio:L, extend_top:L, extend_bottom:L) GenOP RaggedRange
+GLU(axis:l) TensorArray(dynamic_size:b, identical_element_shapes:b, element_shape:I, data_type:i) TensorArrayRead
+TensorArrayWrite Affine(context:L, output_dim:l, activation_type:b, transpose_a:b, transpose_b:b) AllGather(group:s,
+rank_size:i) ReduceScatter(group:s, mode:b, rank_size:i) DynamicQuant(symmetric:b, dst_type:l, activation_channel:b,
+prefer_axis:l, transpose:b, prefer_axes:I) LSTMGradData(bidirectional:b, has_bias:b, input_size:l, hidden_size:l,
+num_layers:l, num_directions:l, dropout:f, zoneout_cell:f, zoneout_hidden:f) LSTMGradWeight(bidirectional:b,
+has_bias:b, input_size:l, hidden_size:l, num_layers:l, num_directions:l, dropout:f, zoneout_cell:f, zoneout_hidden:f)
+RandomNormal(seed:f, mean:f, scale:f) NLLLoss(reduction:b) NLLLossGrad(reduction:b) FormatTranspose(src_format:i,
+dst_format:i) GatherD GroupNormFusion(num_groups:l, epsilon:f, affine:b) Log1p TensorScatterAdd SparseFillEmptyRows
+SparseReshape SparseSegmentSum ScatterElements(axis:l) Triu Tril AdamWeightDecay(use_locking:b) FillV2
 """)
 
 V0 = _parse("""
@@ -113,11 +124,26 @@ paddingValue:f) Reduce(axes:I, keepDims:i, mode:b, reduceToEnd:b, coeff:f) Rever
 ScatterND ConstantOfShape(dataType:i, value:F) Unique(outType:i) Unstack(num:i, axis:i) LogicalAnd LogicalOr
 LogicalXor LogicalNot OnnxInt8Quantize OnnxInt8Dequantize FakeQuantWithMinMax FakeQuantWithMinMaxPerChannel
 BatchNormFold MulFold AddFold SquaredDifference Flatten FlattenGrad TupleGetItem Div(activationType:b)
-Where(condition:B) OneHot(axis:i) Lstm(bidirection:b) Conv2DGradFilter Conv2DGradInput PoolingGrad BNGrad Assign
-ApplyMomentum(gradientScale:f, useNesterov:b) BiasGrad SoftmaxCrossEntropy(axis:I) AddGrad SubGrad MulGrad DivGrad
-PowerGrad ActivationGrad PriorBox(min_sizes:I, max_sizes:I, aspect_ratios:F, variances:F, image_size_w:i,
-image_size_h:i, step_w:f, step_h:f, clip:b, flip:b, offset:f) SpaceToBatchND(blockShape:I, paddings:I) Depend Return
-MakeTuple ToFormat(srcT:i, dstT:i) Proposal(feat_stride:f, base_size:f, min_size:f, ratio:F, scale:F, pre_nms_topn:i,
-post_nms_topn:i, nms_thresh:f) Custom(custom:B) BlackBox(id:s, size:i, address:B) NegGrad LogGrad
-BatchToSpaceND(blockShape:I, crops:I)
+Where(condition:B) OneHot(axis:i) Lstm(bidirection:b) Conv2DGradFilter(format:i, group:i, channelIn:i, channelOut:i,
+kernelW:i, kernelH:i, strideW:i, strideH:i, padMode:b, padUp:i, padDown:i, padLeft:i, padRight:i, dilateW:i,
+dilateH:i, hasBias:b, filter_shape:I) Conv2DGradInput(format:i, group:i, channelIn:i, channelOut:i, kernelW:i,
+kernelH:i, strideW:i, strideH:i, padMode:b, padUp:i, padDown:i, padLeft:i, padRight:i, dilateW:i, dilateH:i,
+hasBias:b, input_shape:I) PoolingGrad(format:i, poolingMode:b, global:b, windowW:i, windowH:i, strideW:i, strideH:i,
+padMode:b, padUp:i, padDown:i, padLeft:i, padRight:i) BNGrad(eps:f, momentum:f) Assign ApplyMomentum(gradientScale:f,
+useNesterov:b) BiasGrad SoftmaxCrossEntropy(axis:I) AddGrad SubGrad MulGrad DivGrad PowerGrad(power:f, scale:f,
+shift:f) ActivationGrad(type:b, alpha:f) PriorBox(min_sizes:I, max_sizes:I, aspect_ratios:F, variances:F,
+image_size_w:i, image_size_h:i, step_w:f, step_h:f, clip:b, flip:b, offset:f) SpaceToBatchND(blockShape:I, paddings:I)
+Depend Return MakeTuple ToFormat(srcT:i, dstT:i) Proposal(feat_stride:f, base_size:f, min_size:f, ratio:F, scale:F,
+pre_nms_topn:i, post_nms_topn:i, nms_thresh:f) Custom(custom:B) BlackBox(id:s, size:i, address:B) NegGrad LogGrad
+BatchToSpaceND(blockShape:I, crops:I) LshProjection HashtableLookup SkipGram DeConv2DGradFilter(format:i, group:i,
+channelIn:i, channelOut:i, kernelW:i, kernelH:i, strideW:i, strideH:i, padMode:b, padUp:i, padDown:i, padLeft:i,
+padRight:i, dilateW:i, dilateH:i, hasBias:b) CustomPredict CustomNormalize CustomExtractFeatures AudioSpectrogram Mfcc
+Rfft FftReal FftImag Sgd(weightDecay:f, dampening:f, useNesterov:b) Adam(useNesterov:b) GroupConv2DGradInput(format:i,
+group:i, channelIn:i, channelOut:i, kernelW:i, kernelH:i, strideW:i, strideH:i, padMode:b, padUp:i, padDown:i,
+padLeft:i, padRight:i, dilateW:i, dilateH:i, hasBias:b, input_shape:I) Loop NonMaxSuppression InstanceNorm Identity
+LayerNorm While ControlDepend UnsortedSegmentSum(numSegments:i) AssignAdd OnesLike BinaryCrossEntropyGrad(reduction:i)
+BinaryCrossEntropy(reduction:i) LpNormalization DropoutGrad(ratio:f) MaximumGrad MinimumGrad Switch Partial
+TensorListFromTensor TensorListStack TensorListGetItem TensorListSetItem TensorListReserve All Assert Adder
+SparseSoftmaxCrossEntropy(isGrad:i) SmoothL1Loss(beta:f) SmoothL1LossGrad(beta:f) SigmoidCrossEntropyWithLogits
+SigmoidCrossEntropyWithLogitsGrad
 """)

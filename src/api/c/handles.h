@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/locks.h"
+#include "include/api/cfg.h"
 #include "include/api/context.h"
 #include "include/api/types.h"
 
@@ -48,6 +49,10 @@ struct DeviceHandle : Takeable<DeviceHandle> {
 struct ContextHandle : Takeable<ContextHandle> {
   mindspore::Context context;
   std::vector<std::shared_ptr<DeviceHandle>> devices;
+};
+
+struct TrainCfgHandle : Takeable<TrainCfgHandle> {
+  mindspore::TrainCfg config;
 };
 
 struct TensorHandle {

@@ -5,73 +5,13 @@
 #include <span>
 
 #include "api/c/handles.h"
+#include "api/c/model_handle.h"
 #include "api/failure.h"
 #include "api/model_access.h"
 
 namespace {
 
-using mindspore::MSTensor;
-using sporeling::api::ContextHandle;
-using sporeling::api::ModelAccess;
-using sporeling::api::non_null;
-using sporeling::api::refuse;
-using sporeling::api::TensorHandle;
-using sporeling::api::TensorList;
-using sporeling::api::value_of;
-
-/// C handles to tensors that are not the caller's.
-class HandleArray {
- public:
-  explicit HandleArray(const std::vector<MSTensor>& tensors) {
-    handles_.reserve(tensors.size());
-    addresses_.reserve(tensors.size());
-    for (const MSTensor& tensor : tensors) addresses_.push_back(&handles_.emplace_back(TensorHandle{tensor}));
-  }
-
-  MSTensorHandleArray view() { return {addresses_.size(), addresses_.data()}; }
-
-  /// Null if `tensor` is not among them.
-  MSTensorHandle find(const MSTensor& tensor) {
-    const auto found = std::ranges::find(handles_, tensor, &TensorHandle::tensor);
-    return found != handles_.end() ? &*found : nullptr;
-  }
-
- private:
-  std::vector<TensorHandle> handles_;
-  std::vector<MSTensorHandle> addresses_;
-};
-
-class ModelHandle {
- public:
-  static ModelHandle& of(MSModelHandle handle) { return non_null(static_cast<ModelHandle*>(handle), "the model"); }
-
-  mindspore::Model& model() { return model_; }
-
-  std::shared_ptr<mindspore::Context> take(MSContextHandle handle) {
-    ContextHandle& context = non_null(static_cast<ContextHandle*>(handle), "the context");
-    const ModelAccess access(model_);
-    context.pass_to(contexts_);
-    return {context.shared_from_this(), &context.context};
-  }
-
-  // These refuse before the model is built.
-  HandleArray& inputs() {
-    const ModelAccess access(model_);
-    return inputs_ ? *inputs_ : inputs_.emplace(access.to_read().inputs());
-  }
-  HandleArray& outputs() {
-    const ModelAccess access(model_);
-    return outputs_ ? *outputs_ : outputs_.emplace(access.to_read().outputs());
-  }
-
- private:
-  mindspore::Model model_;  ///< Its lock guards the other members too.
-  std::vector<std::shared_ptr<ContextHandle>> contexts_;
-  std::optional<HandleArray> inputs_;
-  std::optional<HandleArray> outputs_;
-};
-
-MSStatus to_c(const mindspore::Status& status) { return static_cast<MSStatus>(status.StatusCode()); }
+using namespace sporeling::api;
 
 /// Makes the C++ call in `build`, once the arguments that only C can get wrong are checked.
 template <typename Build>
@@ -85,13 +25,6 @@ MSStatus build_with(MSModelHandle model, const void* source, MSContextHandle con
   return to_c(checked ? built : checked);
 }
 
-TensorList list_of(MSTensorHandleArray array) {
-  if (array.handle_num > 0) non_null(array.handle_list, "the list of inputs");
-  return {array.handle_num, [handles = array.handle_list](size_t index) -> const MSTensor& {
-            return non_null(static_cast<TensorHandle*>(handles[index]), "one of the inputs").tensor;
-          }};
-}
-
 std::vector<int64_t> extents(const MSShapeInfo& info) {
   if (info.shape_num > MS_MAX_SHAPE_NUM) {
     refuse(mindspore::kLiteInputParamInvalid, "a shape has ", info.shape_num, " axes, but room for ", MS_MAX_SHAPE_NUM);
@@ -101,15 +34,6 @@ std::vector<int64_t> extents(const MSShapeInfo& info) {
     if (extent < 0) refuse(mindspore::kLiteInputParamInvalid, "a shape has the negative extent ", extent);
   }
   return shape;
-}
-
-mindspore::MSKernelCallBack adapt(MSKernelCallBackC callback) {
-  if (callback == nullptr) return nullptr;
-  return [callback](const std::vector<MSTensor>& inputs, const std::vector<MSTensor>& outputs,
-                    mindspore::MSCallBackParam node) {
-    return callback(HandleArray(inputs).view(), HandleArray(outputs).view(),
-                    {node.node_name.data(), node.node_type.data()});
-  };
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "api/graph/operators.h"
-#include "formats/composer.h"
 #include "formats/nesting.h"
+#include "ir/composer.h"
 #include "ir/elements.h"
 #include "passes/pipeline.h"
 

@@ -4,7 +4,9 @@
 #include "api/failure.h"
 #include "api/legacy/tensor.h"
 #include "api/model_access.h"
+#include "include/api/serialization.h"
 #include "include/lite_session.h"
+#include "include/train/train_session.h"
 
 namespace sporeling::api {
 namespace {
@@ -66,17 +68,18 @@ class LegacySession final : public mindspore::session::LiteSession {
  public:
   explicit LegacySession(const lite::Context* context) : context_(context_for(non_null(context, "the context"))) {}
 
-  void compile(const char* bytes, size_t size) {
+  void compile(const Source& source) {
     const ModelAccess access(model_);
-    access.build([&](const mindspore::ModelImpl&) { return Source::of_buffer(bytes, size); }, &context_);
+    access.build([&](const mindspore::ModelImpl&) { return source; }, &context_);
     inputs_ = add_faces(faces_, access.to_read().inputs());
-    outputs_ = add_faces(faces_, access.to_read().outputs());
+    outputs_[0] = add_faces(faces_, access.to_read().outputs());
+    if (access.to_read().is_trainable()) outputs_[1] = add_faces(faces_, access.to_read().trainable().outputs);
   }
 
   int CompileGraph(lite::Model* model) override {
     return code_of(status_of([&] {
       const lite::Model& file = non_null(model, "the model");
-      compile(file.buf, file.buf_size_);
+      compile(Source::of_buffer(file.buf, file.buf_size_));
     }));
   }
 
@@ -103,23 +106,68 @@ class LegacySession final : public mindspore::session::LiteSession {
     return find(inputs_, model_.GetInputByTensorName(name));
   }
   Face* GetOutputByTensorName(const std::string& name) const override {
-    return find(outputs_, model_.GetOutputByTensorName(name));
+    return find(outputs(), model_.GetOutputByTensorName(name));
   }
 
   std::unordered_map<std::string, Face*> GetOutputs() const override {
     std::unordered_map<std::string, Face*> by_name;
-    auto face = outputs_.begin();
+    auto face = outputs().begin();
     for (const std::string& name : GetOutputTensorNames()) by_name.emplace(name, *face++);
     return by_name;
   }
 
   std::vector<Face*> GetOutputsByNodeName(const std::string& name) const override {
     std::vector<Face*> found;
-    for (const MSTensor& output : model_.GetOutputsByNodeName(name)) found.push_back(find(outputs_, output));
+    for (const MSTensor& output : model_.GetOutputsByNodeName(name)) found.push_back(find(outputs(), output));
     return found;
   }
 
+  int Train() override { return code_of(model_.SetTrainMode(true)); }
+  int Eval() override { return code_of(model_.SetTrainMode(false)); }
+  bool IsTrain() override { return model_.GetTrainMode(); }
+  int SetLearningRate(float learning_rate) override { return code_of(model_.SetLearningRate(learning_rate)); }
+  float GetLearningRate() override { return model_.GetLearningRate(); }
+  int SetupVirtualBatch(int multiplier, float lr, float momentum) override {
+    return code_of(model_.SetupVirtualBatch(multiplier, lr, momentum));
+  }
+  std::vector<Face*> GetPredictions() const override { return outputs_[0]; }
+
+  int Export(const std::string& file_name, lite::ModelType model_type, lite::QuantizationType quant_type,
+             lite::FormatType format, const std::vector<std::string>& outputs) override {
+    if (format != lite::FT_FLATBUFFERS) return code_of(mindspore::kLiteNotSupport);
+    const auto quantization = quant_type == lite::QT_WEIGHT ? mindspore::kWeightQuant : mindspore::kNoQuant;
+    return code_of(mindspore::Serialization::ExportModel(model_, mindspore::kMindIR, file_name, quantization,
+                                                         model_type == lite::MT_INFERENCE, outputs));
+  }
+
+  std::vector<Face*> GetFeatureMaps() const override { return lend(0, model_.GetFeatureMaps()); }
+  std::vector<Face*> GetGradients() const override { return lend(1, model_.GetGradients()); }
+  std::vector<Face*> GetOptimizerParams() const override { return lend(2, model_.GetOptimizerParams()); }
+  int UpdateFeatureMaps(const std::vector<Face*>& faces) override {
+    return pass(faces, &mindspore::Model::UpdateFeatureMaps);
+  }
+  int ApplyGradients(const std::vector<Face*>& faces) override {
+    return pass(faces, &mindspore::Model::ApplyGradients);
+  }
+  int SetOptimizerParams(const std::vector<Face*>& faces) override {
+    return pass(faces, &mindspore::Model::SetOptimizerParams);
+  }
+
  private:
+  const std::vector<Face*>& outputs() const { return outputs_[model_.GetTrainMode() ? 1 : 0]; }
+
+  std::vector<Face*> lend(size_t kind, const std::vector<MSTensor>& tensors) const {
+    lent_[kind].clear();
+    return add_faces(lent_[kind], tensors);
+  }
+
+  int pass(const std::vector<Face*>& faces, mindspore::Status (mindspore::Model::*take)(const std::vector<MSTensor>&)) {
+    std::vector<MSTensor> tensors;
+    const mindspore::Status checked =
+        status_of([&] { std::ranges::transform(faces, std::back_inserter(tensors), LegacyTensor::behind); });
+    return code_of(checked ? (model_.*take)(tensors) : checked);
+  }
+
   static Face* find(const std::vector<Face*>& faces, const MSTensor& tensor) {
     const auto found = std::ranges::find(faces, tensor, LegacyTensor::behind);
     return found != faces.end() ? *found : nullptr;
@@ -129,7 +177,8 @@ class LegacySession final : public mindspore::session::LiteSession {
   mutable mindspore::Model model_;
   std::deque<LegacyTensor> faces_;
   std::vector<Face*> inputs_;
-  std::vector<Face*> outputs_;
+  std::array<std::vector<Face*>, 2> outputs_;  ///< In eval mode, and in train mode.
+  mutable std::array<std::deque<LegacyTensor>, 3> lent_;
 };
 
 }  // namespace
@@ -147,8 +196,29 @@ LiteSession* LiteSession::CreateSession(const lite::Context* context) {
 LiteSession* LiteSession::CreateSession(const char* model_buf, size_t size, const lite::Context* context) {
   return value_of([&] {
     auto session = std::make_unique<LegacySession>(context);
-    session->compile(model_buf, size);
+    session->compile(sporeling::api::Source::of_buffer(model_buf, size));
     return session.release();
+  });
+}
+
+LiteSession* TrainSession::CreateTrainSession(const std::string& filename, const lite::Context* context,
+                                              bool train_mode, const lite::TrainCfg* cfg) {
+  return CreateTransferSession("", filename, context, train_mode, cfg);
+}
+
+LiteSession* TrainSession::CreateTransferSession(const std::string& filename_backbone, const std::string& filename_head,
+                                                 const lite::Context* context, bool train_mode,
+                                                 const lite::TrainCfg* cfg) {
+  return value_of([&]() -> LiteSession* {
+    using sporeling::api::Source;
+    std::optional<sporeling::Graph> backbone;
+    if (!filename_backbone.empty()) backbone = sporeling::read_model(Source::of_path(filename_backbone).file);
+    Source source = Source::of_path(filename_head);
+    source.backbone = backbone ? &*backbone : nullptr;
+    source.train_config = cfg;
+    auto session = std::make_unique<LegacySession>(context);
+    session->compile(source);
+    return !train_mode || session->Train() == 0 ? session.release() : nullptr;
   });
 }
 

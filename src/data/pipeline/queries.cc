@@ -26,6 +26,11 @@ std::shared_ptr<Iterator> Dataset::CreateIterator(int32_t num_epochs) { return l
 
 std::shared_ptr<PullIterator> Dataset::CreatePullBasedIterator() { return launched<PullIterator>(*this, -1); }
 
+RowSource::Reader Dataset::OpenRows() {
+  const std::shared_ptr<Iterator> rows = CreateIterator();
+  return [rows, failure = LastError()](MSTensorVec* row) { return rows ? rows->GetNextRow(row) : failure; };
+}
+
 int64_t Dataset::GetDatasetSize(bool /*estimate*/) {
   return value_or<int64_t>(-1, [&] {
     const Node& node = node_of(this);

@@ -7,6 +7,7 @@
 #include "formats/mindir/literal.h"
 #include "formats/mindir/node.h"
 #include "formats/mindir/operators.h"
+#include "formats/ms/effects.h"
 #include "formats/ms/interpreter.h"
 #include "formats/wire.h"
 #include "ir/elements.h"
@@ -46,7 +47,8 @@ class Parser {
   Parser(const std::shared_ptr<const FileBytes>& file, const Secret& secret)
       : content_(file->content()), storage_(file, secret), log_(content_.size()) {}
 
-  Graph read() {
+  Graph read(bool keeps_weights) {
+    model_.keeps_weights = keeps_weights;
     for (Fields field(content_); field.next(ModelField::kIsLittleEndian);) {
       require_support(field.integer() != 0, "a model from a big-endian machine is not supported");
     }
@@ -64,6 +66,7 @@ class Parser {
     ms::TensorInfo output = model_.tensors[model_.functions[0].outputs[0]].info;
     output.name = bytes_field(bytes_field(graphs[0], GraphField::kOutputs), PortField::kName);
     model_.outputs = {model_.add({output})};
+    ms::prepare_for_training(model_);
     return ms::interpret(model_, log_);
   }
 
@@ -116,7 +119,11 @@ class Parser {
 
   TensorId tensor_of(const Literal& literal, ms::Function& function) {
     log_.count_node();
-    if (literal.kind == Literal::Kind::kTensor) return model_.add(stored(literal.bytes));
+    if (literal.kind == Literal::Kind::kTensor) {
+      ms::FileTensor tensor = stored(literal.bytes);
+      tensor.is_literal = true;
+      return model_.add(std::move(tensor));
+    }
     if (literal.kind == Literal::Kind::kNumber) {
       const Tensor number({literal.dtype, {}});
       is_float(literal.dtype) ? store(number, 0, literal.real) : store(number, 0, literal.integer);
@@ -161,7 +168,7 @@ class Parser {
         attributes.insert(attributes.end(), more.begin(), more.end());
       }
     }
-    // These only order side effects, and no operator here has any.
+    // These only order side effects, which happen in the order of the nodes anyway.
     if (type == "UpdateState" || type == "Print") return void(literals_[output] = {});
     if (type == "Load" || type == "Depend" || type == "Return") {
       require(!inputs.empty(), "a ", type, " node has no input");
@@ -230,8 +237,8 @@ bool is_mindir(std::string_view content) {
          std::isdigit(static_cast<unsigned char>(content[2])) != 0;
 }
 
-Graph read_mindir(const std::shared_ptr<const FileBytes>& file, const Secret& secret) {
-  return Parser(file, secret).read();
+Graph read_mindir(const std::shared_ptr<const FileBytes>& file, const Secret& secret, bool keeps_weights) {
+  return Parser(file, secret).read(keeps_weights);
 }
 
 }  // namespace sporeling::mindir

@@ -13,6 +13,6 @@ namespace sporeling::mindir {
 bool is_mindir(std::string_view content);
 
 /// As `read_model`. `secret` opens the external data of a model that was encrypted.
-Graph read_mindir(const std::shared_ptr<const FileBytes>& file, const Secret& secret);
+Graph read_mindir(const std::shared_ptr<const FileBytes>& file, const Secret& secret, bool keeps_weights = false);
 
 }  // namespace sporeling::mindir

@@ -53,7 +53,17 @@ void pool(Draft& draft) {
 
 /// In early releases the type was an attribute, or only that of the result.
 void cast(Draft& draft) {
-  if (draft.input_count() == 1) draft.become("Dropout");
+  if (draft.input_count() == 1) draft.become("Depend");
+}
+
+void reduced_loss(Draft& draft) {
+  const std::string_view name = draft.options().text("reduction");
+  if (!name.empty()) draft.options().set("reduction", {name == "sum" ? 0.0 : name == "mean" ? 1 : 2});
+}
+
+void elu_gradient(Draft& draft) {
+  activation<Activation::kElu>(draft);
+  draft.options().set("alpha", {1});
 }
 
 void group_norm(Draft& draft) { copy(draft, "eps", "epsilon"); }
@@ -307,6 +317,44 @@ constexpr ms::Translation kTranslations[] = {
     {"View", "Reshape"},
     {"Zeros", {}, "- dtype"},
     {"ZerosLike"},
+    // For training.
+    {"AbsGrad"},
+    {"Adam"},
+    {"AdamWeightDecay"},
+    {"ApplyMomentum"},
+    {"Assign"},
+    {"AssignAdd"},
+    {"AvgPoolGrad", {}, "- - - kernel_size strides pad_mode data_format", {}, pool},
+    {"BatchNormGrad", {}, "- - - - - - is_training epsilon data_format"},
+    {"BiasAddGrad", {}, "- data_format"},
+    {"BinaryCrossEntropy", {}, "- - - reduction", {}, reduced_loss},
+    {"BinaryCrossEntropyGrad", {}, "- - - - reduction", {}, reduced_loss},
+    {"Conv2DBackpropFilter", "Conv2DBackpropFilterFusion", {}, {}, convolution},
+    {"Dropout", {}, "- keep_prob seed seed2"},
+    {"DropoutGrad"},
+    {"EluGrad", "ActivationGrad", {}, {}, elu_gradient},
+    {"GeLUGrad", "ActivationGrad", {}, {}, tanh_gelu},
+    {"HSigmoidGrad", "ActivationGrad", {}, {}, activation<Activation::kHardSigmoid>},
+    {"HSwishGrad", "ActivationGrad", {}, {}, activation<Activation::kHardSwish>},
+    {"LSTMGrad"},
+    {"LayerNormGrad", {}, "- - - - - begin_norm_axis begin_params_axis"},
+    {"MaxPoolGrad", {}, {}, {}, pool},
+    {"MaximumGrad", {}, "- - - grad_x grad_y"},
+    {"MinimumGrad", {}, "- - - grad_x grad_y"},
+    {"ReLU6Grad", "ActivationGrad", {}, {}, activation<Activation::kRelu6>},
+    {"ReluGrad", "ActivationGrad", {}, {}, activation<Activation::kRelu>},
+    {"RsqrtGrad"},
+    {"SGD"},
+    {"SiLUGrad", "ActivationGrad", {}, {}, activation<Activation::kSwish>},
+    {"SigmoidCrossEntropyWithLogits"},
+    {"SigmoidCrossEntropyWithLogitsGrad"},
+    {"SigmoidGrad", "ActivationGrad", {}, {}, activation<Activation::kSigmoid>},
+    {"SoftmaxCrossEntropyWithLogits"},
+    {"SparseSoftmaxCrossEntropyWithLogits"},
+    {"SqrtGrad"},
+    {"StridedSliceGrad"},
+    {"TanhGrad", "ActivationGrad", {}, {}, activation<Activation::kTanh>},
+    {"TensorMove", "Identity"},
     {"list_getitem", "TupleGetItem"},
     {"make_list", "MakeTuple"},
     {"switch_layer", "SwitchLayer"},

@@ -49,7 +49,10 @@ void evaluate(const Model& model, const FileNode& node, Frame& frame, Origin* sh
     described->inputs.emplace_back(TensorInfo());
     inputs.push_back(builder.add(Concat{}, {frame.nonce(), builder.integers(Dims{node.origin})}));
   }
-  const size_t count = node.recipe ? node.outputs.size() : std::min(node.outputs.size(), node.op->outputs);
+  const size_t count =
+      node.recipe ? node.outputs.size()
+                  : std::min(node.outputs.size(),
+                             std::max(node.op->outputs, node.dialect.is_for_training ? node.op->training_outputs : 0));
   for (size_t i = 0; i < count; ++i) described->outputs.push_back(model.tensors[node.outputs[i]].info);
   const std::vector<ValueId> values =
       node.recipe

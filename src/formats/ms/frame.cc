@@ -1,6 +1,6 @@
 #include "formats/ms/frame.h"
 
-#include "formats/composer.h"
+#include "ir/composer.h"
 
 namespace sporeling::ms {
 
@@ -29,7 +29,14 @@ Object Frame::load(TensorId tensor) {
   require(described.load != nullptr, "no node, input or data gives the tensor '", described.info.name, "'");
   const std::shared_ptr<Constant> constant = described.load();
   constant->lineage().name = described.info.name;
-  return Object::of(builder_.constant(constant), tensor);
+  const TensorType& type = constant->type();
+  const bool is_weight = is_float(type.dtype) && (model_.is_for_training || element_count(type.shape) > 1) &&
+                         !described.is_literal && !described.info.name.empty();
+  if (!builder_.keeps_weights() || !(is_weight || described.is_assigned))
+    return Object::of(builder_.constant(constant), tensor);
+  const ValueId value = builder_.weight(described.info.name, constant);
+  if (!builder_[value].is_constant()) variables_[tensor] = builder_.graph().variables.back().present;
+  return Object::of(value, tensor);
 }
 
 Object Frame::import(const Object& outer) {

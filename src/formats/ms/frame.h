@@ -21,6 +21,8 @@ class Frame {
 
   void define(TensorId tensor, Object object) { objects_[tensor] = std::move(object); }
   Object find(TensorId tensor);
+  /// The variable that a stored tensor has become once it was found, or `kNoValue`.
+  ValueId variable_of(TensorId tensor) const { return variables_.contains(tensor) ? variables_.at(tensor) : kNoValue; }
   /// What stands here for an object of the outer frame.
   Object import(const Object& outer);
   /// The outer value that this one stands for, if any.
@@ -41,6 +43,7 @@ class Frame {
   ValueId run_ = kNoValue;
   std::unordered_map<TensorId, Object> objects_;
   std::unordered_map<ValueId, ValueId> sources_;
+  std::unordered_map<TensorId, ValueId> variables_;
 };
 
 }  // namespace sporeling::ms

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "formats/ms/effects.h"
 #include "formats/ms/evaluate.h"
 #include "formats/ms/operator_table.h"
 #include "formats/ms/ports.h"
@@ -86,8 +87,9 @@ class Interpreter {
     log_.count_node();
     if (node.origin != kNoOrigin) frame.builder().set_origin(node.origin);
     const auto read = [&] {
-      if (node.recipe || node.op->read != nullptr)
-        return evaluate(model_, node, frame, shows_ports && node.origin != kNoOrigin ? &log_[node.origin] : nullptr);
+      Origin* const shown = shows_ports && node.origin != kNoOrigin ? &log_[node.origin] : nullptr;
+      if (is_effect(node)) return perform_effect(model_, node, frame, shown);
+      if (node.recipe || node.op->read != nullptr) return evaluate(model_, node, frame, shown);
       const Object result = perform(frame, node.op->trait, find_all(frame, node.inputs));
       if (node.outputs.size() == 1) return frame.define(node.outputs[0], result);
       require(node.outputs.empty() || result.parts.size() == node.outputs.size(), "its subgraph does not have ",
@@ -219,6 +221,7 @@ class Interpreter {
 
 Graph interpret(const Model& model, NodeLog& log) {
   Builder builder(Builder::Sizes::kDeclared, log.origins());
+  if (model.keeps_weights || model.is_for_training) builder.keep_weights();
   Frame frame(model, log, builder);
   Ports ports(model, log, builder);
   const Object results = Interpreter(model, log).run(frame, Object::closure(0, ports.add_inputs()));

@@ -51,6 +51,8 @@ struct FileTensor {
   std::function<std::shared_ptr<Constant>()> load;  ///< Null unless the file has its elements.
   FunctionId function = kNoFunction;
   bool is_nothing = false;
+  bool is_literal = false;   ///< It is part of the program, and no weight.
+  bool is_assigned = false;  ///< A node changes it in place.
 };
 
 /// What a node's meaning depends on, beyond its options.
@@ -58,6 +60,7 @@ struct Dialect {
   int release = 0;  ///< Of the converter: 108 for 1.8, and 0 if it is unknown.
   bool has_channels_last = true;
   bool has_exact_types = false;  ///< Its results take their declared types. In .ms those are only hints.
+  bool is_for_training = false;
 };
 
 struct FileNode {
@@ -92,6 +95,8 @@ struct Model {
   std::vector<TensorId> outputs;
   bool has_channels_last = true;
   bool declares_outputs = true;  ///< If not, one whose type only a run can tell may be anything.
+  bool keeps_weights = false;
+  bool is_for_training = false;  ///< It has effects, and so keeps every float that it stores.
 
   TensorId add(FileTensor tensor);
   TensorId add_constant(const Tensor& elements);

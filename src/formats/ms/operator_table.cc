@@ -34,11 +34,6 @@ constexpr std::string_view kSchemaNames =
     "TensorScatterAdd SparseFillEmptyRows SparseReshape SparseSegmentSum ScatterElements Triu Tril "
     "AdamWeightDecay FillV2 ";
 
-constexpr std::string_view kLossesAndOptimizers =
-    "SoftmaxCrossEntropy Adam ApplyMomentum Assign AssignAdd BinaryCrossEntropy SGD SigmoidCrossEntropyWithLogits "
-    "SmoothL1Loss "
-    "SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits AdamWeightDecay ";
-
 }  // namespace
 
 std::vector<std::string_view> words_of(std::string_view text) {
@@ -58,10 +53,10 @@ std::span<const std::string_view> schema_names() {
 const Operator* find_operator(std::string_view name) {
   static const auto by_name = [] {
     std::unordered_map<std::string_view, const Operator*> all;
-    for (const auto family :
-         {arithmetic_operators(), control_operators(), indexing_operators(), layer_operators(), movement_operators(),
-          normalization_operators(), quantization_operators(), recurrent_operators(), reduction_operators(),
-          sparse_operators(), text_operators(), vision_operators()}) {
+    for (const auto family : {arithmetic_operators(), control_operators(), effect_operators(), gradient_operators(),
+                              loss_operators(), indexing_operators(), layer_operators(), movement_operators(),
+                              normalization_operators(), quantization_operators(), recurrent_operators(),
+                              reduction_operators(), sparse_operators(), text_operators(), vision_operators()}) {
       for (const Operator& entry : family) all[entry.name] = &entry;
     }
     return all;
@@ -71,17 +66,9 @@ const Operator* find_operator(std::string_view name) {
 }
 
 bool is_builtin_custom(std::string_view type) {
-  return type == "MaskedFill" || type == "TensorScatterMax" || type == "IsInf";
+  return type == "MaskedFill" || type == "TensorScatterMax" || type == "IsInf" || type == "Gradient";
 }
 
-bool is_for_training(std::string_view name) {
-  const std::vector<std::string_view> others = words_of(kLossesAndOptimizers);
-  return name.find("Grad") != name.npos || name.find("Backprop") != name.npos || std::ranges::count(others, name) > 0;
-}
-
-void refuse_operator(std::string_view name) {
-  fail(Fault::kUnsupported, is_for_training(name) ? "the operator is for training, which is not supported"
-                                                  : "the operator is not supported");
-}
+void refuse_operator(std::string_view /*name*/) { fail(Fault::kUnsupported, "the operator is not supported"); }
 
 }  // namespace sporeling::ms

@@ -40,6 +40,7 @@ enum class Trait {
   kJoins,        ///< The same, and a tuple counts as so many inputs.
   kStored,       ///< It sees quantized tensors as they are.
   kRandom,       ///< It gets one more input: integers that differ for every node, iteration and run.
+  kEffect,       ///< It changes tensors in place: see effects.h.
   // These work on functions and tuples, and are the interpreter's own.
   kPartial,
   kSwitch,
@@ -54,7 +55,8 @@ struct Operator {
   ValueId (*read)(Call&) = nullptr;  ///< Returns the first output.
   std::string_view layout;           ///< As `Options` takes it.
   Trait trait = Trait::kNone;
-  size_t outputs = 1;  ///< The most that it gives. Any others serve training.
+  size_t outputs = 1;           ///< The most that it gives.
+  size_t training_outputs = 0;  ///< The same in a training graph, if that is more.
 };
 
 inline constexpr size_t kAnyNumber = SIZE_MAX;
@@ -62,6 +64,9 @@ inline constexpr size_t kAnyNumber = SIZE_MAX;
 /// One for each file in operators/.
 std::span<const Operator> arithmetic_operators();
 std::span<const Operator> control_operators();
+std::span<const Operator> effect_operators();
+std::span<const Operator> gradient_operators();
+std::span<const Operator> loss_operators();
 std::span<const Operator> indexing_operators();
 std::span<const Operator> layer_operators();
 std::span<const Operator> movement_operators();
@@ -79,7 +84,6 @@ std::span<const std::string_view> schema_names();
 const Operator* find_operator(std::string_view name);
 /// Whether the converter writes one of MindSpore's operators as a custom one of this type.
 bool is_builtin_custom(std::string_view type);
-bool is_for_training(std::string_view name);
 [[noreturn]] void refuse_operator(std::string_view name);
 
 /// Splits at spaces.

@@ -1,7 +1,7 @@
 #include "formats/ms/ports.h"
 
-#include "formats/composer.h"
 #include "formats/ms/evaluate.h"
+#include "ir/composer.h"
 
 namespace sporeling::ms {
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "formats/ms/effects.h"
 #include "formats/ms/fields.h"
 #include "formats/ms/interpreter.h"
 #include "formats/ms/operator_table.h"
@@ -37,7 +38,8 @@ class Parser {
         storage_(file),
         log_(file->bytes().size()) {}
 
-  Graph read(const Reviser& reviser) {
+  Graph read(const Reviser& reviser, bool keeps_weights) {
+    model_.keeps_weights = keeps_weights;
     require_support(root_.scalar<uint8_t>(ModelField::kIsObfuscated) == 0, "an obfuscated model is not supported");
     tensor_count_ = root_.count(ModelField::kTensors);
     for (size_t i = 0; i < tensor_count_; ++i) {
@@ -49,6 +51,7 @@ class Parser {
     model_.outputs = tensors_in(root_, ModelField::kOutputs);
     model_.functions.resize(std::max<size_t>(root_.count(ModelField::kSubgraphs), 1));
     for (size_t i = 0; i < model_.functions.size(); ++i) model_.functions[i] = read_function(i);
+    prepare_for_training(model_);
     Graph graph = interpret(model_, log_);
     if (!reviser) return graph;
     if (!is_flat()) return revise_as_written(std::move(graph), reviser);
@@ -161,8 +164,9 @@ bool is_ms(std::string_view content) {
   return content.substr(4, 3) == "MSL" || (content[0] != 0 && content[0] % 4 == 0 && content[1] == 0);
 }
 
-Graph read_ms(std::shared_ptr<const FileBytes> file, const CustomResolver& resolve_custom, const Reviser& reviser) {
-  return Parser(aligned(std::move(file)), resolve_custom).read(reviser);
+Graph read_ms(std::shared_ptr<const FileBytes> file, const CustomResolver& resolve_custom, const Reviser& reviser,
+              bool keeps_weights) {
+  return Parser(aligned(std::move(file)), resolve_custom).read(reviser, keeps_weights);
 }
 
 }  // namespace sporeling::ms

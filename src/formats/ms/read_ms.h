@@ -14,6 +14,7 @@ namespace sporeling::ms {
 bool is_ms(std::string_view content);
 
 /// As `read_model`.
-Graph read_ms(std::shared_ptr<const FileBytes> file, const CustomResolver& resolve_custom, const Reviser& reviser);
+Graph read_ms(std::shared_ptr<const FileBytes> file, const CustomResolver& resolve_custom, const Reviser& reviser,
+              bool keeps_weights = false);
 
 }  // namespace sporeling::ms

@@ -22,7 +22,13 @@ constexpr std::string_view kNames =
     "FakeQuantWithMinMaxPerChannel BatchNormFold MulFold AddFold SquaredDifference Flatten FlattenGrad "
     "TupleGetItem Div Where OneHot Lstm Conv2DGradFilter Conv2DGradInput PoolingGrad BNGrad Assign ApplyMomentum "
     "BiasGrad SoftmaxCrossEntropy AddGrad SubGrad MulGrad DivGrad PowerGrad ActivationGrad PriorBox "
-    "SpaceToBatchND Depend Return MakeTuple ToFormat Proposal Custom BlackBox NegGrad LogGrad BatchToSpaceND ";
+    "SpaceToBatchND Depend Return MakeTuple ToFormat Proposal Custom BlackBox NegGrad LogGrad BatchToSpaceND "
+    "LshProjection HashtableLookup SkipGram DeConv2DGradFilter CustomPredict CustomNormalize CustomExtractFeatures "
+    "AudioSpectrogram Mfcc Rfft FftReal FftImag Sgd Adam GroupConv2DGradInput Loop NonMaxSuppression InstanceNorm "
+    "Identity LayerNorm While ControlDepend UnsortedSegmentSum AssignAdd OnesLike BinaryCrossEntropyGrad "
+    "BinaryCrossEntropy LpNormalization DropoutGrad MaximumGrad MinimumGrad Switch Partial TensorListFromTensor "
+    "TensorListStack TensorListGetItem TensorListSetItem TensorListReserve All Assert Adder SparseSoftmaxCrossEntropy "
+    "SmoothL1Loss SmoothL1LossGrad SigmoidCrossEntropyWithLogits SigmoidCrossEntropyWithLogitsGrad ";
 
 /// Gathers the options that go by axis or by side into the lists that they now are.
 void merge_window(Draft& draft, std::string_view strides, std::string_view pads) {
@@ -46,6 +52,16 @@ void pooling(Draft& draft) {
   merge_window(draft, "strides", "pad");
   if (draft.options().flag("pooling_mode")) draft.become("AvgPoolFusion");
 }
+
+void pooling_gradient(Draft& draft) {
+  merge_window(draft, "strides", "pad");
+  if (draft.options().flag("pooling_mode")) draft.become("AvgPoolGrad");
+}
+
+void in_training(Draft& draft) { draft.options().set("is_training", {1}); }
+
+/// Its reductions were none, mean and sum.
+void reduced_loss(Draft& draft) { draft.options().set("reduction", {2 - draft.options().real("reduction")}); }
 
 void activation(Draft& draft) {
   require(draft.options().integer("activation_type") <= 18, "its activation is unknown");
@@ -106,6 +122,9 @@ constexpr std::string_view kDepthwise =
     "format:- group:i multiplier:- " WINDOW_LAYOUT " dilate_w:i dilate_h:i has_bias:- activation_type:b";
 constexpr std::string_view kPooling =
     "format:- pooling_mode:b global:b " WINDOW_LAYOUT " round_mode:b activation_type:b counts_padding:i";
+constexpr std::string_view kConvolutionGradient = "format:- group:i in_channel:- out_channel:- " WINDOW_LAYOUT
+                                                  " dilate_w:i dilate_h:i has_bias:- input_shape:I activation_type:-";
+constexpr std::string_view kPoolingGradient = "format:- pooling_mode:b global:b " WINDOW_LAYOUT " round_mode:b";
 #undef WINDOW_LAYOUT
 constexpr std::string_view kArgument = "axis:i out_max_value:b top_k:i=1 keep_dims:b axis_type:-";
 constexpr std::string_view kFused = "activation_type:b";
@@ -143,7 +162,7 @@ constexpr Translation kTranslations[] = {
      {},
      detection},
     {"Div", "DivFusion", kFused},
-    {"Dropout", {}, "ratio:-"},
+    {"Dropout", {}, "keep_prob:f=0.5"},
     {"Eltwise", {}, "mode:b"},
     {"Elu", {}, "alpha:f=1"},
     {"EmbeddingLookup", "EmbeddingLookupFusion", "max_norm:f"},
@@ -156,7 +175,7 @@ constexpr Translation kTranslations[] = {
     {"FloorDiv"},
     {"FloorMod"},
     {"FullConnection", {}, "has_bias:b axis:i use_axis:b activation_type:b"},
-    {"FusedBatchNorm", {}, "epsilon:f=0.00001 momentum:- spatial:-"},
+    {"FusedBatchNorm", {}, "epsilon:f=0.00001 momentum:f=0.9 spatial:-"},
     {"Gather", {}, "axis:i=0 batch_dims:i", "- axis"},
     {"GatherNd", {}, "batch_dims:!"},
     {"Greater"},
@@ -239,6 +258,43 @@ constexpr Translation kTranslations[] = {
     {"Upsample", "Resize", "mode:s scales:F", {}, upsample},
     {"Where", {}, "condition:-"},
     {"ZerosLike"},
+    // For training.
+    {"ActivationGrad", {}, "activation_type:b alpha:f=0.2", {}, activation},
+    {"Adam", {}, "use_nesterov:b"},
+    {"AddGrad"},
+    {"ApplyMomentum", {}, "gradient_scale:- use_nesterov:b"},
+    {"Assign"},
+    {"AssignAdd"},
+    {"BNGrad", "BatchNormGrad", "epsilon:f momentum:-", {}, in_training},
+    {"BiasGrad", "BiasAddGrad", "axis:-"},
+    {"BinaryCrossEntropy", {}, "reduction:i=1", {}, reduced_loss},
+    {"BinaryCrossEntropyGrad", {}, "reduction:i=1", {}, reduced_loss},
+    {"ControlDepend", "Depend"},
+    {"Conv2DGradFilter", "Conv2DBackpropFilterFusion", kConvolutionGradient, {}, convolution},
+    {"Conv2DGradInput", "Conv2DBackpropInputFusion", kConvolutionGradient, {}, convolution},
+    {"DeConv2DGradFilter", {}, kConvolution, {}, convolution},
+    {"Depend"},
+    {"DivGrad"},
+    {"DropoutGrad", {}, "keep_prob:f=0.5"},
+    {"FlattenGrad"},
+    {"GroupConv2DGradInput", "Conv2DBackpropInputFusion", kConvolutionGradient, {}, convolution},
+    {"LogGrad"},
+    {"MaximumGrad"},
+    {"MinimumGrad"},
+    {"MulGrad"},
+    {"NegGrad"},
+    {"OnesLike"},
+    {"PoolingGrad", "MaxPoolGrad", kPoolingGradient, {}, pooling_gradient},
+    {"PowerGrad", {}, "power:f scale:f shift:f"},
+    {"Sgd", "SGD", "weight_decay:f dampening:f nesterov:b"},
+    {"SigmoidCrossEntropyWithLogits", {}, "beta:-"},
+    {"SigmoidCrossEntropyWithLogitsGrad", {}, "beta:-"},
+    {"SmoothL1Loss", {}, "beta:f"},
+    {"SmoothL1LossGrad", {}, "beta:f"},
+    {"SoftmaxCrossEntropy", "SoftmaxCrossEntropyWithLogits", "axis:-"},
+    {"SparseSoftmaxCrossEntropy", "SparseSoftmaxCrossEntropyWithLogits", "is_grad:i"},
+    {"SubGrad"},
+    {"UnsortedSegmentSum", {}, "num_segments:i=0", "- num_segments"},
 };
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "formats/composer.h"
 #include "formats/onnx/model_file.h"
+#include "ir/composer.h"
 
 namespace sporeling {
 class Nest;

@@ -35,7 +35,7 @@ ValueId as_output(Builder& builder, ValueId value, std::string_view declared) {
 }  // namespace
 
 Graph read_onnx(std::string_view model, const std::shared_ptr<const FileBytes>& file,
-                const CustomResolver& resolve_custom) {
+                const CustomResolver& resolve_custom, bool keeps_weights) {
   const ModelFile parsed = parse_model(model);
   if (const auto own = parsed.opsets.find(""); own != parsed.opsets.end()) {
     require_support(own->second >= kOldestOpset && own->second <= kNewestOpset, "the model uses ONNX operator set ",
@@ -44,6 +44,7 @@ Graph read_onnx(std::string_view model, const std::shared_ptr<const FileBytes>& 
   }
   NodeLog log(model.size());
   Builder builder(Builder::Sizes::kDeclared, log.origins());
+  if (keeps_weights) builder.keep_weights();
   Reading reading{parsed, Storage(file), std::move(log), std::move(builder), resolve_custom};
   Scope scope(reading);
   scope.read_initializers(parsed.graph);

@@ -25,8 +25,13 @@ void Scope::read_initializers(const FileGraph& graph) {
     for (const FileValue& initializer : initializers) {
       if (parent_ != nullptr && defines(initializer.name)) continue;  // The default of an input that is given.
       ValueId value = kNoValue;
-      reading_.log.attempt([&] { value = builder_.constant(read(initializer.message, reading_.storage)); },
-                           "initializer '", initializer.name, "'");
+      const auto add = [&] {
+        std::shared_ptr<Constant> constant = read(initializer.message, reading_.storage);
+        const bool is_weight = is_float(constant->type().dtype) && !constant->type().shape.empty();
+        value = is_weight ? builder_.weight(std::string(initializer.name), std::move(constant))
+                          : builder_.constant(std::move(constant));
+      };
+      reading_.log.attempt(add, "initializer '", initializer.name, "'");
       define(initializer.name, value != kNoValue ? value : placeholder(builder_));
     }
   };
@@ -85,6 +90,12 @@ void Scope::read_node(const FileNode& node) {
     require(!node.outputs.empty(), "it has no outputs");
     for (std::string_view name : node.inputs) inputs.push_back(name.empty() ? kNoValue : value_of(name));
     outputs = compose(node, inputs);
+    // PyTorch's exporter stores equal weights once, and gives the others their names so. They are not tied.
+    const auto copied =
+        node.type == "Identity" && builder_.keeps_weights() ? variable_at(builder_.graph(), outputs[0]) : std::nullopt;
+    if (copied)
+      outputs[0] = builder_.weight(std::string(node.outputs[0]),
+                                   std::make_shared<Constant>(builder_.graph().variables[*copied].initial.clone()));
   };
   const bool is_read = log.attempt(read, "node '", node.name, "' (", node.domain, node.domain.empty() ? "" : ".",
                                    node.type, ", opset ", version != opsets_->end() ? version->second : 0, ")");

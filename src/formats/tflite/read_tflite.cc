@@ -62,7 +62,7 @@ TensorInfo describe(const Scope& scope, const NamedTensor& port, std::vector<Por
 
 }  // namespace
 
-Graph read_tflite(std::shared_ptr<const FileBytes> file, std::string_view signature) {
+Graph read_tflite(std::shared_ptr<const FileBytes> file, std::string_view signature, bool keeps_weights) {
   file = aligned(std::move(file));
   const std::string_view content = file->content();
   const Table model = Table::root(content);
@@ -72,6 +72,7 @@ Graph read_tflite(std::shared_ptr<const FileBytes> file, std::string_view signat
 
   Reading reading{model, Buffers(model, content, file), NodeLog(content.size())};
   Builder builder(Builder::Sizes::kDeclared, reading.log.origins());
+  if (keeps_weights) builder.keep_weights();
   Scope scope(reading, builder, chosen ? chosen->scalar<uint32_t>(kSubgraph) : 0);
   std::vector<PortNote> notes;
   for (const NamedTensor& port : ports_of(chosen, kInputs, scope.input_tensors())) {

@@ -9,6 +9,6 @@
 namespace sporeling::tflite {
 
 /// As `read_model`, for a file that has TFLite's identifier.
-Graph read_tflite(std::shared_ptr<const FileBytes> file, std::string_view signature);
+Graph read_tflite(std::shared_ptr<const FileBytes> file, std::string_view signature, bool keeps_weights = false);
 
 }  // namespace sporeling::tflite

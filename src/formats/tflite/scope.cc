@@ -56,7 +56,9 @@ ValueId Scope::value_of(int32_t tensor) {
   }
   std::shared_ptr<Constant> constant = reading_.buffers.read(subgraph_.entry(kTensors, tensor, "tensor"), described);
   require(constant != nullptr, "no node, input or buffer gives the tensor '", described.name, "'");
-  return values_[tensor] = builder_.constant(std::move(constant));
+  const bool is_weight = is_float(constant->type().dtype) && element_count(constant->type().shape) > 1;
+  return values_[tensor] = is_weight ? builder_.weight(std::string(described.name), std::move(constant))
+                                     : builder_.constant(std::move(constant));
 }
 
 void Scope::read_nodes() {

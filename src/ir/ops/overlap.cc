@@ -10,7 +10,7 @@
 namespace sporeling {
 
 TensorType Overlap::infer(Operands operands) const {
-  check_count(operands, 3);
+  check_count(operands.first(operands.size() == 4 ? 3 : operands.size()), 3);
   const Operand& x = operands[0];
   const auto rank = static_cast<int>(window.axes.size());
   window.check();
@@ -54,7 +54,8 @@ void Overlap::evaluate(Tensors operands, const Tensor& result) const {
       const int64_t extent = result.shape()[2 + axis];
       target = at >= 0 && at < extent ? target * extent + at : -1;
     }
-    if (target >= 0) store(result, target, load<double>(result, target) + load<double>(x, source));
+    const double weight = operands.size() > 3 ? load<double>(operands[3], index[1] * x.shape()[2] + index[2]) : 1;
+    if (target >= 0) store(result, target, load<double>(result, target) + weight * load<double>(x, source));
     ++source;
   } while (next_index(index, x.shape()));
 }

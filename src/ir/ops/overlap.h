@@ -11,7 +11,7 @@ namespace sporeling {
 ///
 /// (x [batch, taps, channels, spatial...], int64 extents, int64 crops) gives [batch, channels, extents...]. Along each
 /// axis, element `i` of a tap is added at `i * stride + tap * dilation - crop`, if that is inside. The window's own
-/// padding is not used.
+/// padding is not used. A gradient may add the operand weights [taps, channels], which multiply x.
 struct Overlap {
   static constexpr std::string_view kName = "Overlap";
   Window window;

@@ -19,6 +19,13 @@ void normalize(ConstRows input, Rows output, Extent extent, float epsilon, const
 void reduce_rows(ReduceKind kind, ConstRows input, Rows output, Extent extent);
 void reduce_columns(ReduceKind kind, ConstRows input, float* output, Extent extent);
 void resample(ConstRows input, Rows output, Extent extent, const Taps& taps);
+void activation_gradient(const UnaryFunction& function, Source dy, Source x, Rows output, Extent extent);
+void row_gradient(const float* epsilon, ConstRows dy, ConstRows x, Rows output, Extent extent);
+void add_products(ConstRows a, ConstRows b, const float* centre, float* sums, Extent extent);
+void add_channel_sums(const Channels& channels, Rows sums);
+void channel_gradient(const Channels& channels, const float* slopes, const float* offsets, Rows output);
+void add_to_maxima(const Stencil& stencil, const Image& sums);
+void descend(const Descent& descent, Range range);
 
 /// Applies `function`, if there is one, in place.
 SPORELING_INLINE void activate(const UnaryFunction* function, Rows rows, Extent extent) {

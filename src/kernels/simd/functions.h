@@ -119,16 +119,22 @@ SPORELING_INLINE Vector erf(Vector x) {
   return hn::IfThenElse(size < splat(0.5F), near, hn::CopySign(splat(1) - exp2(log2_erfc), x));
 }
 
-/// max(x, 0) - |x| P(-|x|), where P is the normal distribution. Within 2e-7 of the truth, and needs no division.
-SPORELING_INLINE Vector gelu(Vector x) {
-  const Vector size = at_most(hn::Abs(x), splat(16));
-  const Vector log2_tail = polynomial(size, -1.0F, -1.1511277F, -0.459001839F, -0.0531052165F, 0.00788567681F,
-                                      -0.000711012981F, 2.65735198e-05F);
-  return hn::NegMulAdd(size, exp2(log2_tail), at_least(x, zero()));
+/// P(-size), where P is the normal distribution, for sizes up to 16. Its error is least where `gelu` needs that.
+SPORELING_INLINE Vector normal_tail(Vector size) {
+  return exp2(polynomial(size, -1.0F, -1.1511277F, -0.459001839F, -0.0531052165F, 0.00788567681F, -0.000711012981F,
+                         2.65735198e-05F));
 }
 
+/// max(x, 0) - |x| P(-|x|). Within 2e-7 of the truth, and needs no division.
+SPORELING_INLINE Vector gelu(Vector x) {
+  const Vector size = at_most(hn::Abs(x), splat(16));
+  return hn::NegMulAdd(size, normal_tail(size), at_least(x, zero()));
+}
+
+/// 2 sqrt(2 / pi), since (1 + tanh(u)) / 2 is sigmoid(2 u).
+inline constexpr float kTwiceRoot = 1.59576912F;
+
 SPORELING_INLINE Vector gelu_tanh(Vector x) {
-  constexpr float kTwiceRoot = 1.59576912F;  // 2 sqrt(2 / pi), since (1 + tanh(u)) / 2 is sigmoid(2 u).
   return times_sigmoid(x, x * polynomial(x * x, kTwiceRoot, kTwiceRoot * 0.044715F));
 }
 

@@ -27,7 +27,7 @@ void multiply_block(const Product& product, Strip strip, int64_t row, int64_t do
     return product.b + panel * kPanelWidth * depth + k * panels.pitch(panel);
   };
 
-  strip.resumes = done > live.begin;
+  strip.resumes = product.accumulates || done > live.begin;
   for (int64_t panel = 0; panel < panels.count(); ++panel) {
     const Range columns = panels.columns_of({panel, panel + 1});
     const Epilogue epilogue = product.epilogue.at(row, columns.begin);

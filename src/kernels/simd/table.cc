@@ -25,6 +25,13 @@ constinit const Kernels kKernels = {
     .reduce_rows = reduce_rows,
     .reduce_columns = reduce_columns,
     .resample = resample,
+    .activation_gradient = activation_gradient,
+    .row_gradient = row_gradient,
+    .add_products = add_products,
+    .add_channel_sums = add_channel_sums,
+    .channel_gradient = channel_gradient,
+    .add_to_maxima = add_to_maxima,
+    .descend = descend,
 };
 
 }  // namespace sporeling::kernels::SPORELING_ISA

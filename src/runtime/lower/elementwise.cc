@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ir/ops/gradients.h"
 #include "runtime/lower/fusion.h"
 #include "runtime/lower/lower.h"
 #include "runtime/lower/sweep.h"
@@ -13,7 +14,8 @@ namespace {
 struct Link {
   std::optional<UnaryFunction> unary;
   BinaryKind binary = BinaryKind::kAdd;
-  bool is_reversed = false;  ///< The result so far is the right operand.
+  bool is_reversed = false;                 ///< The result so far is the right operand.
+  std::optional<UnaryFunction> activation;  ///< In place of `binary`: the one whose gradient this is.
 };
 
 struct Links {
@@ -28,6 +30,10 @@ struct Links {
     } else if (const auto* binary = node.op.as<Binary>(); binary != nullptr && kernels::has_kernel(binary->kind) &&
                                                           lowering.is_ready(other_operand(node, result))) {
       links.push_back({std::nullopt, binary->kind, node.operands[0] != result});
+      operands.push_back(other_operand(node, result));
+    } else if (const auto* gradient = node.op.as<ActivationGradient>();
+               gradient != nullptr && lowering.is_ready(other_operand(node, result))) {
+      links.push_back({.is_reversed = node.operands[0] != result, .activation = gradient->function});
       operands.push_back(other_operand(node, result));
     } else {
       return false;
@@ -83,9 +89,10 @@ bool lower_elementwise(Lowering& lowering, ValueId value) {
         if (link.unary) {
           kernels.unary(*link.unary, so_far.rows, output, block.extent);
         } else {
-          const kernels::Source other = next_operand();
-          kernels.binary(link.binary, link.is_reversed ? other : so_far, link.is_reversed ? so_far : other, output,
-                         block.extent);
+          kernels::Source other = next_operand();
+          if (link.is_reversed) std::swap(so_far, other);
+          link.activation ? kernels.activation_gradient(*link.activation, so_far, other, output, block.extent)
+                          : kernels.binary(link.binary, so_far, other, output, block.extent);
         }
         so_far = {{output.data, output.step}};
       }

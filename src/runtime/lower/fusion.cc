@@ -14,8 +14,14 @@ bool varies_only_along(const Shape& operand, int rank, int axis) {
 }
 
 /// One float a column, and a vector to spare.
-Address hold_columns(Lowering& lowering, ValueId constant, int64_t columns) {
-  const Tensor source = lowering[constant].value->tensor();
+Address hold_columns(Lowering& lowering, ValueId operand, int64_t columns) {
+  if (!lowering[operand].is_constant()) {
+    const View list = reshape(lowering.view(operand), {columns}).value();
+    const View room = lowering.allocate({DType::kF32, {columns + kernels::kLineFloats}}, {0});
+    lowering.copy(list, room.sliced(0, 0, columns));
+    return room.address;
+  }
+  const Tensor source = lowering[operand].value->tensor();
   const std::span<const float> given = source.elements<const float>();
   const Tensor padded({DType::kF32, {columns + kernels::kLineFloats}});
   const std::span<float> floats = padded.elements<float>();
@@ -42,8 +48,10 @@ bool Fusion::take(Lowering& lowering, ValueId user) {
 bool Fusion::take_operand(Lowering& lowering, BinaryKind kind, ValueId operand) {
   if (residual_.address || !lowering.is_ready(operand)) return false;
   const Shape& shape = lowering.shape(result_);
-  if (!bias_ && lowering[operand].is_constant() &&
-      varies_only_along(lowering.shape(operand), shape.rank(), column_axis_)) {
+  const bool is_list =
+      lowering[operand].is_constant() ||
+      (element_count(lowering.shape(operand)) == shape[column_axis_] && element_count(shape) > shape[column_axis_]);
+  if (!bias_ && is_list && varies_only_along(lowering.shape(operand), shape.rank(), column_axis_)) {
     if (kind != BinaryKind::kAdd && (kind != BinaryKind::kMul || scale_ || is_scaled_)) return false;
     (kind == BinaryKind::kAdd ? bias_ : scale_) = hold_columns(lowering, operand, shape[column_axis_]);
     return true;
@@ -62,7 +70,7 @@ Fusion& Fusion::extend(Lowering& lowering) {
 
 void Fusion::describe(StepNeeds& needs) const {
   needs.kernel += concat(residual_.address ? " +residual" : "", activation_ ? " +activation" : "");
-  needs.touched.push_back(residual_.address);
+  needs.touched.insert(needs.touched.end(), {scale_, bias_, residual_.address});
 }
 
 }  // namespace sporeling

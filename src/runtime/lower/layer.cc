@@ -1,5 +1,7 @@
 #include "runtime/lower/layer.h"
 
+#include "base/integers.h"
+
 namespace sporeling {
 
 Layout pixels_by_channels(int rank) {
@@ -15,6 +17,12 @@ Slides::Slides(const Window& window, const Shape& input) {
   };
   if (input.rank() == 4) y = along(0);
   x = along(input.rank() - 3);
+}
+
+kernels::Range landing(const kernels::Slide& slide, int64_t tap, int64_t windows, int64_t extent) {
+  const int64_t first = tap * slide.dilation - slide.pad_begin;
+  return {ceil_div(std::max<int64_t>(-first, 0), slide.stride),
+          std::min(windows, ceil_div(std::max<int64_t>(extent - first, 0), slide.stride))};
 }
 
 bool Slides::is_one_pixel() const {

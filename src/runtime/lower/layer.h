@@ -35,6 +35,9 @@ struct Slides {
   kernels::Slide x;
 };
 
+/// Of so many windows along one axis, those whose `tap` lands inside `extent`.
+kernels::Range landing(const kernels::Slide& slide, int64_t tap, int64_t windows, int64_t extent);
+
 /// The part of a layer's output that one call computes.
 struct Band {
   int64_t image = 0;

@@ -35,6 +35,8 @@ bool lower_reduce(Lowering& lowering, ValueId value);
 bool lower_resize(Lowering& lowering, ValueId value);
 bool lower_overlap(Lowering& lowering, ValueId value);
 bool lower_recur(Lowering& lowering, ValueId value);
+bool lower_gradient(Lowering& lowering, ValueId value);
+bool lower_filter_gradient(Lowering& lowering, ValueId value);
 
 /// For whatever is left.
 void lower_to_reference(Lowering& lowering, ValueId value);

@@ -5,6 +5,7 @@
 #include "ir/elements.h"
 #include "ir/ops/gather.h"
 #include "ir/ops/shapes.h"
+#include "ir/ops/training.h"
 #include "runtime/lower/lower.h"
 
 namespace sporeling {
@@ -40,6 +41,7 @@ std::optional<View> picked(Lowering& lowering, const Node& node, const Gather& g
 std::optional<View> as_view(Lowering& lowering, const Node& node) {
   const Op& op = node.op;
   const auto input = [&] { return lowering.view(node.operands[0]); };
+  if (op.as<Dropout>() != nullptr) return input();
   if (only_relabels(op)) return reshaped(lowering, input(), node.type.shape);
   if (op.as<Broadcast>() != nullptr) return input().broadcast_to(node.type.shape);
   if (const auto* transpose = op.as<Transpose>()) return input().permuted(transpose->order);

@@ -9,18 +9,8 @@
 #include "runtime/split.h"
 
 namespace sporeling {
-namespace {
 
 using kernels::Range;
-
-/// The inputs along one axis whose tap lands inside the output.
-Range landing(const kernels::Slide& slide, int64_t tap, int64_t inputs, int64_t outputs) {
-  const int64_t first = tap * slide.dilation - slide.pad_begin;
-  return {ceil_div(std::max<int64_t>(-first, 0), slide.stride),
-          std::min(inputs, ceil_div(std::max<int64_t>(outputs - first, 0), slide.stride))};
-}
-
-}  // namespace
 
 bool lower_overlap(Lowering& lowering, ValueId value) {
   const Node& node = lowering[value];
@@ -36,11 +26,13 @@ bool lower_overlap(Lowering& lowering, ValueId value) {
 
   const Dims rows = crops.size() == 2 ? Dims{3} : Dims();
   const View x = lowering.read(node.operands[0], {{0}, rows, {std::ssize(crops) + 2}, {1}, {2}});
+  const Matrix weights =
+      node.operands.size() > 3 ? Matrix(lowering.read(node.operands[3], Layout::loose({0, 1}))) : Matrix();
   const Layout layout = pixels_by_channels(node.type.shape.rank());
   const Fusion fusion = Fusion(value, 1, layout).extend(lowering);
   const Matrix output(lowering.write(fusion.result(), layout));
   const ImageSize size(node.type.shape);
-  StepNeeds needs = {concat("overlap ", node.type.shape), {x.address, output.address}};
+  StepNeeds needs = {concat("overlap ", node.type.shape), {x.address, weights.address, output.address}};
   fusion.describe(needs);
   const double work = kWorkPerElement * static_cast<double>(element_count(x.shape) + element_count(node.type.shape));
   lowering.emit(std::move(needs), [=, &kernels = lowering.kernels()](const Frame& frame) {
@@ -57,8 +49,9 @@ bool lower_overlap(Lowering& lowering, ValueId value) {
                               reach / down.stride * x.strides[1] + taken.begin * x.strides[2] + tap * x.strides[3];
           const kernels::Rows to = {pixels[across.start(taken.begin) + tap % across.size * across.dilation],
                                     pixels.step * across.stride};
-          kernels.binary(BinaryKind::kAdd, {{to.data, to.step}}, {{from, x.strides[2]}}, to,
-                         {taken.size(), size.channels});
+          kernels.finish(
+              {from, x.strides[2]}, to, {taken.size(), size.channels},
+              {.scale = weights.address ? frame.read(weights)[tap] : nullptr, .residual = {to.data, to.step}});
         }
         kernels.finish({pixels.data, pixels.step}, pixels, {size.width, size.channels},
                        fusion.in(frame).at(line * size.width, 0));

@@ -7,6 +7,7 @@
 #include "formats/ms/operator_table.h"
 #include "formats/ms/operators/promotion.h"
 #include "ir/ops/numerics.h"
+#include "ir/ops/training.h"
 
 namespace sporeling::ms {
 namespace {
@@ -125,7 +126,6 @@ ValueId clip(Call& call) {
 }
 
 ValueId cast(Call& call) { return call.cast(call.input(0), required_dtype(call.known_integer(call.input(1)))); }
-ValueId identity(Call& call) { return call.input(0); }
 
 ValueId gated_linear_unit(Call& call) {
   const ValueId x = call.input(0);
@@ -157,6 +157,21 @@ ValueId random_normal(Call& call) {
                       call.options().real("mean"));
 }
 
+/// The second output is one where an element is kept.
+ValueId dropout(Call& call) {
+  const ValueId x = call.input(0);
+  const Dropout primitive = {call.options().real("keep_prob"), call.builder().origin()};
+  const bool may_drop = primitive.kept > 0 && primitive.kept < 1 && call.dtype(x) == DType::kF32 &&
+                        call.builder()[x].stage == Stage::kData;
+  if (call.output_count() > 1) {
+    const ValueId ones = call.filled(call.shape_of(x), call.dtype(x), 1);
+    call.set_output(1, may_drop ? call.unary(UnaryKind::kSign,
+                                             call.emit(primitive, {call.max(call.unary(UnaryKind::kSign, x), ones)}))
+                                : ones);
+  }
+  return may_drop ? call.emit(primitive, {x}) : x;
+}
+
 constexpr Trait kAny = Trait::kElementwise;
 constexpr std::string_view kFused = "activation_type:b";
 
@@ -170,7 +185,7 @@ constexpr Operator kOperators[] = {
     {"Clip", clip, "max:f min:f", kAny},
     {"Cos", unary<kCos>, "", kAny},
     {"DivFusion", divide, kFused, kAny},
-    {"Dropout", identity, "keep_prob:-", Trait::kMoves},
+    {"Dropout", dropout, "keep_prob:f=0.5", Trait::kMoves, 1, 2},
     {"Eltwise", eltwise, "mode:b"},
     {"Elu", elu, "alpha:f", kAny},
     {"Equal", binary<kEqual>, "", kAny},

@@ -4,6 +4,7 @@
 #include "formats/ms/operator_table.h"
 #include "formats/ms/operators/promotion.h"
 #include "ir/ops/gather.h"
+#include "ir/ops/training.h"
 
 namespace sporeling::ms {
 namespace {
@@ -117,6 +118,7 @@ ValueId custom(Call& call) {
   const std::string_view type = call.options().text("type");
   require_support(is_builtin_custom(type), "the custom operator '", type, "' is not supported");
   const ValueId x = call.input(0);
+  if (type == "Gradient") return call.emit(GradientOf{}, {x, call.input(1)});
   if (type == "MaskedFill") return call.select(call.input(1), call.cast(call.input(2), call.dtype(x)), x);
   if (type == "TensorScatterMax") return call.emit(Scatter{ReduceKind::kMax}, {x, call.indices(1), call.input(2)});
   return call.equal(call.unary(UnaryKind::kAbs, x), call.scalar_like(x, INFINITY));

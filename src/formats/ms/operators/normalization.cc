@@ -1,6 +1,7 @@
 #include "formats/layers.h"
 #include "formats/ms/operator_table.h"
 #include "ir/ops/reductions.h"
+#include "ir/ops/training.h"
 
 namespace sporeling::ms {
 namespace {
@@ -16,9 +17,35 @@ ValueId affine(const Call& call, ValueId x, ValueId scale, ValueId shift) {
   });
 }
 
-ValueId batch_norm(const Call& call, size_t mean, bool is_affine) {
-  require_support(!call.options().flag("is_training"), "its training mode is not supported");
+/// The second and third outputs are the mean and the variance over `axes`.
+void set_moments(Call& call, ValueId x, const Dims& axes) {
+  if (call.output_count() == 1) return;
+  const ValueId mean = call.reduce(ReduceKind::kMean, x, axes);
+  const ValueId centred = call.sub(x, mean);
+  const ValueId variance = call.reduce(ReduceKind::kMean, call.mul(centred, centred), axes);
+  call.set_output(1, mean);
+  call.set_output(2, variance);
+}
+
+/// Only in a training graph does the option "momentum" have one meaning.
+float momentum_of(const Call& call) {
+  if (!call.dialect().is_for_training) return 0.1F;
+  const bool is_frozen = call.dialect().has_exact_types && !call.options().flag("is_training");
+  return is_frozen ? 0 : static_cast<float>(call.options().real("momentum"));
+}
+
+ValueId batch_norm(Call& call, size_t mean, bool is_affine) {
+  require_support(!call.options().flag("is_training") || call.dialect().is_for_training,
+                  "its training mode needs a training graph");
   const ValueId x = call.input(0);
+  // Only its gradient reads the other outputs, and finds the batch's statistics by itself.
+  for (size_t i = 1; is_affine && i < 5; ++i)
+    call.set_output(i, call.input(call.dialect().has_exact_types ? 3 + (i + 1) % 2 : i));
+  if (is_affine && !call.is_constant(call.input(mean)) && call.rank(x) >= 2 && call.dtype(x) == DType::kF32) {
+    std::vector operands = {call.image(x)};
+    for (size_t i = 1; i < 5; ++i) operands.push_back(call.flat(call.input(i)));
+    return call.from_image(call.emit(BatchNorm{epsilon_of(call), momentum_of(call)}, operands));
+  }
   const ValueId root = call.unary(UnaryKind::kSqrt, call.shifted(call.input(mean + 1), epsilon_of(call)));
   const ValueId scale = call.div(is_affine ? call.input(1) : call.scalar_like(x, 1), root);
   const ValueId shift = call.sub(is_affine ? call.input(2) : call.scalar_like(x, 0), call.mul(call.input(mean), scale));
@@ -58,6 +85,7 @@ ValueId layer_norm(Call& call) {
   const ValueId x = call.input(0);
   const int rank = call.rank(x);
   ValueId y = call.emit(Normalize{call.axis(rank, "begin_norm_axis"), epsilon_of(call)}, {x});
+  set_moments(call, x, axis_range(call.axis(rank, "begin_norm_axis"), rank));
   const Dims axes = axis_range(call.axis(rank, "begin_params_axis"), rank);
   for (size_t i = 1; i <= 2 && call.has_input(i); ++i) {
     const bool is_flat = call.rank(call.input(i)) == 1 && axes.rank() > 1 &&
@@ -109,12 +137,13 @@ ValueId softmax(Call& call) {
 constexpr Operator kOperators[] = {
     {"BatchNorm", plain_batch_norm, "epsilon:f format:- is_training:b"},
     {"BiasAdd", bias_add, "format:-"},
-    {"FusedBatchNorm", fused_batch_norm, "epsilon:f=0.0001 momentum:- mode:-"},
+    {"FusedBatchNorm", fused_batch_norm, "epsilon:f=0.0001 momentum:f=0.9 mode:-", Trait::kNone, 1, 5},
     {"GroupNormFusion", norm_by_channels<true>, "num_groups:l epsilon:f=0.00001 affine:-"},
     {"InstanceNorm", norm_by_channels<false>, "epsilon:f"},
     {"L2NormalizeFusion", l2_normalize, "axis:L epsilon:f activation_type:b"},
     {"LRN", local_response_norm, "depth_radius:l bias:f alpha:f beta:f norm_region:s"},
-    {"LayerNormFusion", layer_norm, "begin_norm_axis:l epsilon:f=0.00001 elementwise_affine:b begin_params_axis:l"},
+    {"LayerNormFusion", layer_norm, "begin_norm_axis:l epsilon:f=0.00001 elementwise_affine:b begin_params_axis:l",
+     Trait::kNone, 1, 3},
     {"LogSoftmax", softmax<true>, "axis:l"},
     {"PReLUFusion", prelu, "channel_shared:b"},
     {"ScaleFusion", scale, "axis:l activation_type:b"},

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "formats/composer.h"
+#include "ir/composer.h"
 
 namespace sporeling::ms {
 

@@ -139,6 +139,8 @@ class Encoder {
       const std::vector<double>& values = options.list(fields[i].name);
       if (fields[i].kind == 'L' && !values.empty())
         parts.emplace_back(i, vector(std::vector<int64_t>(values.begin(), values.end())));
+      if (const std::string value(options.text(fields[i].name)); fields[i].kind == 's' && !value.empty())
+        parts.emplace_back(i, text(value));
     }
     return table(parts, [&] {
       for (int i = 0; i < std::ssize(fields); ++i) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/composer.h"
+#include "ir/composer.h"
 
 // What the attention operators share. Queries, keys and values are [batch, heads, positions, size], and any optional
 // value may be `kNoValue`.

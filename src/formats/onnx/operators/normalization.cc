@@ -5,6 +5,7 @@
 #include "formats/onnx/tensors.h"
 #include "ir/ops/reductions.h"
 #include "ir/ops/spatial.h"
+#include "ir/ops/training.h"
 
 namespace sporeling::onnx {
 namespace {
@@ -77,6 +78,14 @@ ValueId batch_normalization(Call& call) {
   if (!call.attributes().flag("spatial", true)) {  // Operator set 7 allows statistics for each position.
     const ValueId deviation = call.unary(UnaryKind::kSqrt, call.shifted(call.input(4), epsilon_of(call)));
     return call.add(call.mul(call.sub(x, call.input(3)), call.div(call.input(1), deviation)), call.input(2));
+  }
+  const bool is_kept = call.builder().keeps_weights() || !call.attributes().flag("training_mode");
+  if (is_kept && !call.is_constant(call.input(3)) && call.rank(x) >= 2) {
+    std::vector<ValueId> operands = call.all_inputs();
+    for (ValueId& operand : operands) operand = call.cast(operand, call.dtype(call.widened(x)));
+    for (size_t i = 1; i < 3; ++i) call.set_output(i, call.input(2 + i));
+    const BatchNorm norm = {static_cast<float>(epsilon_of(call)), 1 - call.attributes().real("momentum", 0.9F)};
+    if (call.dtype(operands[0]) == DType::kF32) return call.narrowed(call.emit(norm, operands), call.dtype(x));
   }
   if (call.attributes().flag("training_mode")) return train_batch_normalization(call);
   const std::vector<ValueId> inputs = call.all_inputs();

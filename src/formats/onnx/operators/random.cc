@@ -5,6 +5,7 @@
 #include "formats/onnx/tensors.h"
 #include "ir/ops/numerics.h"
 #include "ir/ops/reductions.h"
+#include "ir/ops/training.h"
 
 namespace sporeling::onnx {
 namespace {
@@ -59,9 +60,23 @@ ValueId multinomial(Call& call) {
   return call.cast(chosen, to_dtype(call.attributes().integer("dtype", 6)));
 }
 
-/// Before operator set 12 it cannot be told to train, and its attribute "ratio" has no effect.
+/// The share that is dropped, if it is known. Before operator set 12 that is an attribute, and only our training uses
+/// it.
+std::optional<double> fixed_ratio(const Call& call) {
+  if (!call.has_input(1)) return call.attributes().real("ratio", 0.5F);
+  return call.is_constant(call.input(1)) ? std::optional(call.numbers(call.as_scalar(call.input(1)))[0]) : std::nullopt;
+}
+
 ValueId dropout(Call& call) {
   const ValueId x = call.input(0);
+  if (call.builder().keeps_weights() && call.dtype(x) == DType::kF32 && call.builder()[x].stage == Stage::kData) {
+    if (const std::optional<double> ratio = fixed_ratio(call); ratio && *ratio >= 0 && *ratio < 1) {
+      const ValueId ones = call.filled(call.shape_of(x), DType::kF32, 1);
+      const Dropout primitive = {1 - *ratio, call.builder().origin()};
+      call.set_output(1, call.cast(call.emit(primitive, {call.max(call.unary(kSign, x), ones)}), DType::kBool));
+      return call.emit(primitive, {x});
+    }
+  }
   if (!call.has_input(2) || (call.is_constant(call.input(2)) && call.known_integer(call.input(2)) == 0)) {
     if (call.node().has_output(1))
       call.set_output(1, call.filled(call.shape_of(x), call.opset() < 10 ? call.dtype(x) : DType::kBool, 1));

@@ -1,4 +1,4 @@
-#include "formats/composer.h"
+#include "ir/composer.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "../input_arguments.h"
+#include "../text.h"
+#include "examples.h"
+
+namespace sporeling::cli {
+namespace {
+
+using mindspore::DataType;
+
+template <typename T>
+void convert(Array& array, DataType type, const std::string& path) {
+  const ElementType& from = element_type(array.type);
+  std::string bytes(array.bytes.size() / from.size * sizeof(T), '\0');
+  for (size_t i = 0; i < bytes.size() / sizeof(T); ++i) {
+    const double number = number_at(from, &array.bytes[i * from.size]);
+    if (std::is_integral_v<T> && std::abs(number) > INT32_MAX)
+      fail("{} has {}, which is too large to convert", quote(path), number);
+    const auto value = static_cast<T>(number);
+    std::memcpy(&bytes[i * sizeof(T)], &value, sizeof(T));
+  }
+  array = {type, array.shape, std::move(bytes)};
+}
+
+/// NumPy's default types are wider than most models'. Integers for floats would need a scale, and are left as they are.
+void adopt_type(Array& array, DataType type, const std::string& path) {
+  if (array.type == type) return;
+  const ElementType::Kind kind = element_type(array.type).kind;
+  const bool is_integer = kind == ElementType::kSigned || kind == ElementType::kUnsigned;
+  if (kind == ElementType::kFloat && type == DataType::kNumberTypeFloat32) convert<float>(array, type, path);
+  if (is_integer && type == DataType::kNumberTypeInt32) convert<int32_t>(array, type, path);
+  if (is_integer && type == DataType::kNumberTypeInt64) convert<int64_t>(array, type, path);
+}
+
+mindspore::MSTensor rows_of(const Array& array, std::span<const int64_t> rows) {
+  Shape shape = array.shape;
+  const size_t size = array.bytes.size() / shape[0];
+  shape[0] = std::ssize(rows);
+  mindspore::MSTensor tensor("", array.type, shape, nullptr, 0);
+  char* place = writable_bytes(tensor).data();
+  for (const int64_t row : rows) place = std::copy_n(&array.bytes[row * size], size, place);
+  return tensor;
+}
+
+}  // namespace
+
+Examples examples_in_arrays(const std::vector<Port>& ports, const std::vector<std::string>& inputs,
+                            const std::string& labels) {
+  std::vector<std::string> paths = choose_files(ports, inputs);
+  paths.push_back(labels);
+  const auto arrays = std::make_shared<std::vector<Array>>();
+  Examples examples;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    Array& array = arrays->emplace_back(read_npy(paths[i]));
+    if (array.shape.empty() || array.bytes.empty())
+      fail("{} has no rows of numbers: it is {}", quote(paths[i]), type_text(array.type, array.shape));
+    if (i == 0) examples.count = array.shape[0];
+    if (array.shape[0] != examples.count)
+      fail("{} has {}, but {} has {}", quote(paths[0]), counted(examples.count, "row"), quote(paths[i]),
+           array.shape[0]);
+    if (i == ports.size()) break;
+    adopt_type(array, ports[i].type, paths[i]);
+    Port any_batch = ports[i];
+    if (!any_batch.shape.empty() && !has_open_rank(any_batch.shape)) any_batch.shape[0] = -1;
+    require_fit(any_batch, array.type, array.shape, quote(paths[i]));
+    examples.row_shapes.emplace_back(array.shape.begin() + 1, array.shape.end());
+  }
+  examples.open = [arrays](std::vector<int64_t> rows, int64_t size) {
+    return [arrays, rows = std::move(rows), size, done = int64_t{0}]() mutable {
+      const std::span<const int64_t> own = std::span(rows).subspan(done, std::min(size, std::ssize(rows) - done));
+      done += size;
+      Batch batch = {{}, rows_of(arrays->back(), own)};
+      for (size_t i = 0; i + 1 < arrays->size(); ++i) batch.inputs.push_back(rows_of((*arrays)[i], own));
+      return batch;
+    };
+  };
+  return examples;
+}
+
+}  // namespace sporeling::cli

@@ -1,0 +1,297 @@
+#include "train/learner.h"
+
+#include <cmath>
+#include <set>
+
+#include "base/float_state.h"
+#include "ir/elements.h"
+#include "ir/ops/shapes.h"
+#include "passes/pipeline.h"
+
+namespace sporeling::train {
+namespace {
+
+constexpr size_t kPlansKept = 4;
+
+std::vector<Shape> shapes_of(Tensors tensors) {
+  std::vector<Shape> shapes(tensors.size());
+  std::ranges::transform(tensors, shapes.begin(), &Tensor::shape);
+  return shapes;
+}
+
+void copy_elements(const Tensor& from, const Tensor& to) {
+  std::copy_n(from.bytes(), byte_size(to.type()), to.bytes());
+}
+
+void require_finite_loss(Tensors outputs, int64_t step) {
+  const auto loss =
+      std::ranges::find_if(outputs, [](const Tensor& each) { return each.count() == 1 && is_float(each.dtype()); });
+  if (loss == outputs.end() || std::isfinite(load<double>(*loss, 0))) return;
+  fail(Fault::kInvalidInput, "the loss is ", std::isnan(load<double>(*loss, 0)) ? "NaN" : "infinite", " at step ", step,
+       "; lower the learning rate, or look for NaN in the data");
+}
+
+}  // namespace
+
+Learner::Learner(Graph graph, std::vector<Port> predictions, const LearnerOptions& options)
+    : graph_(std::move(graph)),
+      predictions_(std::move(predictions)),
+      options_(options),
+      executor_(options.session, nullptr),
+      is_frozen_(graph_.variables.size(), true) {
+  std::set<std::string> names;
+  for (size_t i = 0; i < graph_.variables.size(); ++i) {
+    Variable& variable = graph_.variables[i];
+    if (variable.initial.is_shared()) variable.initial = variable.initial.clone();
+    if (!variable.name.empty() && !names.insert(variable.name).second) variable.name += concat("#", i);
+    // A recurrent layer's own state starts afresh for each batch.
+    if (variable.next == variable.present || (variable.name.empty() && is_float(variable.initial.dtype()))) continue;
+    assigned_.push_back(i);
+    is_frozen_[i] = false;
+  }
+  take_updates();
+}
+
+void Learner::take_updates() {
+  for (const ValueId effect : std::exchange(graph_.effects, {})) {
+    Node& node = graph_.nodes[effect];
+    if (node.op.as<Update>() == nullptr) continue;
+    const Target& target = targets_.emplace_back(Target{*node.op.as<Update>(), node.operands});
+    const TensorType type = tensor_at(target.operands[Update::kWeight]).type();
+    for (size_t i = 0; i < Update::kCount; ++i) {
+      const ValueId operand = target.operands[i];
+      const std::optional<size_t> variable = variable_at(graph_, operand);
+      if (variable) is_frozen_[*variable] = false;
+      const bool is_state = i < Update::kRate && i != Update::kGradient && variable;
+      if (is_state &&
+          (graph_[operand].type.dtype != DType::kF32 || tensor_at(operand).count() != element_count(type.shape)))
+        fail_at(graph_, node.origin,
+                Error(Fault::kInvalidModel, "its weight and its moments must be floats of one size"));
+      if (i >= Update::kRate && !graph_[operand].is_constant() &&
+          !(variable && graph_.variables[*variable].next == operand))
+        computed_[operand] = NAN;
+    }
+    node.op = Unsqueeze{};
+    node.operands.resize(1);
+  }
+}
+
+void Learner::set_options(const LearnerOptions& options) {
+  options_ = options;
+  plans_.clear();
+  latest_gradients_ = {};
+  progress_.sums.clear();
+  progress_.pending = 0;
+}
+
+Tensor& Learner::tensor_at(ValueId variable) { return graph_.variables[variable_at(graph_, variable).value()].initial; }
+
+float Learner::number(ValueId value) const {
+  if (const auto found = computed_.find(value); found != computed_.end()) {
+    if (std::isnan(found->second))
+      fail(Fault::kInvalidArgument, "the graph computes the optimiser's settings, so a step must run first");
+    return found->second;
+  }
+  const Tensor tensor = graph_[value].is_constant() ? graph_[value].value->tensor()
+                                                    : graph_.variables[variable_at(graph_, value).value()].initial;
+  require(tensor.count() == 1, "an optimiser's setting is ", tensor.type());
+  return static_cast<float>(load<double>(tensor, 0));
+}
+
+const Learner::Planned& Learner::plan(std::span<const Shape> shapes, bool is_training, bool is_observed) {
+  latest_gradients_ = {};
+  const auto found = std::ranges::find_if(plans_, [&](const Planned& each) {
+    return std::ranges::equal(each.shapes, shapes) && each.is_training == is_training &&
+           each.is_observed == is_observed;
+  });
+  if (found != plans_.end()) {
+    plans_.splice(plans_.begin(), plans_, found);
+    return plans_.front();
+  }
+  std::vector<ValueId> wanted;
+  for (const auto* ports : {&graph_.outputs, &predictions_}) {
+    for (const Port& port : *ports) wanted.push_back(port.value);
+  }
+  if (is_training) {
+    for (const Target& target : targets_) wanted.push_back(target.operands[Update::kGradient]);
+    for (const auto& entry : computed_) wanted.push_back(entry.first);
+    for (const size_t variable : assigned_) wanted.push_back(graph_.variables[variable].next);
+  }
+  Graph graph = with_variable_inputs(graph_, wanted);
+  graph = is_observed ? insert_probes(graph) : prune(std::move(graph));
+  Modes modes = options_.modes;
+  modes.is_training = is_training;
+  StepGraph step = make_step_graph(size_graph(graph, graph_.variables, shapes, options_.rebatches), graph_.variables,
+                                   is_frozen_, modes);
+  for (size_t i = 0; is_training && i < targets_.size(); ++i) {
+    const TensorType& gradient =
+        step.graph[step.graph.outputs[graph_.outputs.size() + predictions_.size() + i].value].type;
+    const Variable& weight = graph_.variables[variable_at(graph_, targets_[i].operands[Update::kWeight]).value()];
+    require(gradient.dtype == DType::kF32 && element_count(gradient.shape) == weight.initial.count(), "the weight '",
+            weight.name, "' is ", weight.initial.type(), ", but its gradient is ", gradient);
+  }
+  plans_.push_front({{shapes.begin(), shapes.end()},
+                     is_training,
+                     is_observed,
+                     step.statistics,
+                     Step(std::move(step.graph), *options_.kernels)});
+  if (plans_.size() > kPlansKept) plans_.pop_back();
+  return plans_.front();
+}
+
+std::vector<TensorType> Learner::prepare(std::span<const Shape> shapes, bool is_training) {
+  std::vector<TensorType> types = plan(shapes, is_training, false).step.result_types();
+  types.resize(graph_.outputs.size() + predictions_.size());
+  return types;
+}
+
+Tensors Learner::run(const Planned& planned, Tensors inputs, const RunContext& context) {
+  std::vector<Tensor> ports(inputs.begin(), inputs.end());
+  for (const Variable& variable : graph_.variables)
+    ports.push_back(Tensor::borrow(variable.initial.type(), variable.initial.bytes()));
+  std::array<int64_t, 2> key = {static_cast<int64_t>(options_.seed), progress_.runs};
+  ports.push_back(Tensor::borrow({DType::kI64, {2}}, key.data()));
+  return planned.step.run(executor_, ports, context);
+}
+
+Tensors Learner::evaluate(Tensors inputs) {
+  const Planned& planned = plan(shapes_of(inputs), false, false);
+  Team team(executor_.options().threads, executor_.options().cpus);
+  return run(planned, inputs, {graph_, team});
+}
+
+Tensors Learner::train(Tensors inputs, const Limits& limits, const Observer* observer, std::vector<StepTime>* times) {
+  const Planned& planned = plan(shapes_of(inputs), true, observer != nullptr);
+  Team team(executor_.options().threads, executor_.options().cpus);
+  const Tensors all = run(planned, inputs, {graph_, team, limits, observer, times});
+  const Tensors results = all.first(graph_.outputs.size() + predictions_.size());
+  const Tensors gradients = all.subspan(results.size(), targets_.size());
+  require_finite_loss(results.first(graph_.outputs.size()), progress_.runs + 1);
+
+  auto next = all.begin() + static_cast<ptrdiff_t>(results.size() + gradients.size());
+  for (auto& [value, number] : computed_) {
+    require(next->count() == 1, "an optimiser's setting is ", next->type());
+    number = static_cast<float>(load<double>(*next++, 0));
+  }
+  // One variable's next value may be another's present one, so all are read before any is written.
+  std::vector<std::pair<size_t, Tensor>> changes;
+  for (const auto* changed : {&std::as_const(assigned_), &planned.statistics}) {
+    for (const size_t variable : *changed) changes.emplace_back(variable, (next++)->clone());
+  }
+  for (const auto& [variable, value] : changes) copy_elements(value, graph_.variables[variable].initial);
+  ++progress_.runs;
+  latest_gradients_ = gradients;
+  options_.accumulated == 1 ? update(team, gradients, 1) : accumulate(team, gradients);
+  return results;
+}
+
+void Learner::accumulate(Team& team, Tensors gradients) {
+  const ScopedFloatState float_state;
+  if (progress_.sums.empty()) {
+    std::vector<Tensor> sums;
+    for (const Tensor& gradient : gradients) sums.emplace_back(gradient.type());
+    progress_.sums = std::move(sums);
+  }
+  for (size_t i = 0; progress_.pending == 0 && i < gradients.size(); ++i)
+    copy_elements(gradients[i], progress_.sums[i]);
+  if (progress_.pending++ > 0) add_to(team, *options_.kernels, progress_.sums, gradients);
+  if (progress_.pending == options_.accumulated)
+    update(team, progress_.sums, options_.averages ? 1.0F / static_cast<float>(progress_.pending) : 1);
+}
+
+void Learner::flush() {
+  if (progress_.pending > 0)
+    apply(progress_.sums, options_.averages ? 1.0F / static_cast<float>(progress_.pending) : 1);
+}
+
+void Learner::apply(Tensors gradients, float scale) {
+  Team team(executor_.options().threads, executor_.options().cpus);
+  update(team, gradients, scale);
+}
+
+void Learner::update(Team& team, Tensors gradients, float scale) {
+  const ScopedFloatState float_state;
+  if (options_.largest_norm > 0 || options_.skips_overflow) {
+    const double norm = scale * norm_of(team, *options_.kernels, gradients);
+    if (!std::isfinite(norm)) {
+      progress_.pending = 0;
+      if (options_.skips_overflow) return;
+      fail(Fault::kInvalidInput, "the gradients are not finite at step ", progress_.runs, "; lower the learning rate");
+    }
+    if (options_.largest_norm > 0) scale *= static_cast<float>(std::min(options_.largest_norm / (norm + 1e-6), 1.0));
+  }
+  std::vector<kernels::Descent> descents;
+  for (const auto& [rule, operands] : targets_) {
+    const auto floats = [&, &operands = operands](Update::Operand which) {
+      return variable_at(graph_, operands[which]) ? tensor_at(operands[which]).elements<float>().data() : nullptr;
+    };
+    Numbers numbers{};
+    for (size_t i = Update::kRate; i < Update::kCount; ++i)
+      numbers[i] = i == Update::kRate && rate_ ? *rate_ : number(operands[i]);
+    kernels::Descent descent = {floats(Update::kWeight), gradients[descents.size()].elements<float>().data(),
+                                floats(Update::kFirst), floats(Update::kSecond), scale};
+    set_coefficients(descent, rule, numbers, progress_.updates + 1);
+    descents.push_back(descent);
+  }
+  descend(team, *options_.kernels, descents, gradients);
+  progress_.pending = 0;
+  ++progress_.updates;
+}
+
+std::vector<size_t> Learner::trained() const {
+  std::vector<size_t> positions;
+  positions.reserve(targets_.size());
+  for (const Target& target : targets_)
+    positions.push_back(variable_at(graph_, target.operands[Update::kWeight]).value());
+  return positions;
+}
+
+std::vector<size_t> Learner::settings() const {
+  std::set<size_t> positions;
+  for (const Target& target : targets_) {
+    for (const ValueId operand : std::span(target.operands).subspan(Update::kRate + 1)) {
+      if (const auto variable = variable_at(graph_, operand)) positions.insert(*variable);
+      for (const size_t variable : assigned_) {
+        if (graph_.variables[variable].next == operand) positions.insert(variable);
+      }
+    }
+  }
+  return {positions.begin(), positions.end()};
+}
+
+std::vector<Tensor> Learner::gradients() const {
+  const Tensors known = progress_.pending > 0       ? progress_.sums
+                        : options_.accumulated == 0 ? Tensors()
+                                                    : latest_gradients_;
+  std::vector<Tensor> gradients;
+  for (const size_t variable : trained()) {
+    const TensorType& type = graph_.variables[variable].initial.type();
+    gradients.push_back(known.empty() ? Tensor::zeros(type) : known[gradients.size()].reshaped(type.shape));
+  }
+  return gradients;
+}
+
+void Learner::set_variable(size_t position, const Tensor& value) {
+  const Variable& variable = graph_.variables[position];
+  copy_elements(value, variable.initial);
+  if (computed_.contains(variable.next)) computed_[variable.next] = static_cast<float>(load<double>(value, 0));
+  if (!is_frozen_[position]) return;
+  latest_gradients_ = {};
+  plans_.clear();
+}
+
+float Learner::learning_rate() const {
+  return targets_.empty() ? 0 : rate_ ? *rate_ : number(targets_[0].operands[Update::kRate]);
+}
+
+void Learner::set_learning_rate(float rate) {
+  if (!(rate >= 0 && std::isfinite(rate))) fail(Fault::kInvalidArgument, "the learning rate cannot be ", rate);
+  for (const Target& target : targets_) {
+    const ValueId operand = target.operands[Update::kRate];
+    const bool is_own = variable_at(graph_, operand) && !computed_.contains(operand) && tensor_at(operand).count() == 1;
+    is_own ? store(tensor_at(operand), 0, double{rate}) : void(rate_ = rate);
+  }
+  if (rate_) rate_ = rate;
+}
+
+}  // namespace sporeling::train
