@@ -85,6 +85,7 @@ class Run {
 
   void finish() {
     if (job_.profiles) print(step_table(profile_.timings()));
+    check(trainer_.ReleaseMemory());
     if (!job_.checkpoint.empty()) save();
     check(trainer_.Flush());
     if (const mindspore::Status status = trainer_.Export(job_.output); !status) {

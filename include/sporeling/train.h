@@ -79,6 +79,8 @@ class MS_API Trainer {
                              Score* score);
   /// Updates by the gradients that have been accumulated so far.
   mindspore::Status Flush();
+  /// Frees the activations and the latest step's gradients, until the next step takes that memory again.
+  mindspore::Status ReleaseMemory();
   /// That of the next update.
   float GetLearningRate() const;
 

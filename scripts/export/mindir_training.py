@@ -38,8 +38,9 @@ def dense() -> nn.Cell:
 
 def courses() -> Iterator[tuple[str, nn.Cell, nn.Cell, Callable[..., nn.Cell]]]:
     sparse, spelt_out = (nn.SoftmaxCrossEntropyWithLogits(each, "mean") for each in (True, False))
-    yield "momentum", convolutional(), sparse, partial(nn.Momentum, learning_rate=0.02, momentum=0.9, use_nesterov=True)
-    yield "adam", dense(), spelt_out, partial(nn.Adam, learning_rate=0.003)
+    # On the CPU, MindSpore's Momentum ignores `use_nesterov`.
+    yield "momentum", convolutional(), sparse, partial(nn.Momentum, learning_rate=0.02, momentum=0.9)
+    yield "adam", dense(), spelt_out, partial(nn.Adam, learning_rate=0.003, use_nesterov=True)
     yield (
         "sgd",
         convolutional(),

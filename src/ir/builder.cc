@@ -125,6 +125,10 @@ ValueId Builder::add(Op op, std::vector<ValueId> operands) {
   return push(std::move(node));
 }
 
+ValueId Builder::stand_in(ValueId value) {
+  return push({.op = Unsqueeze{}, .operands = {value}, .type = graph_[value].type});
+}
+
 Graph Builder::finish(std::shared_ptr<const std::vector<Origin>> origins) && {
   if (origins) graph_.origins = std::move(origins);
   return std::move(graph_);

@@ -48,6 +48,8 @@ class Builder {
 
   /// Fails, and adds nothing, if the operands do not suit `op`. Throws `Undecided` if that cannot be told yet.
   ValueId add(Op op, std::vector<ValueId> operands);
+  /// A value of its own that equals `value`. Nothing is folded through it until the graph is next rewritten.
+  ValueId stand_in(ValueId value);
 
   /// The nodes added from now on belong to `origin`.
   void set_origin(OriginId origin) { origin_ = origin; }

@@ -33,7 +33,9 @@ Rewriter::Rewriter(const Graph& source, std::span<const Rule> rules, std::option
     const Argument argument = arguments ? (*arguments)[i] : Argument{source[input.value].type};
     check_kept(source[input.value].type, argument.type);
     top_.copies[input.value] = builder_.input(input.name, argument.type);
-    if (argument.value) top_.copies[input.value] = builder_.constant(argument.value);
+  }
+  for (size_t i = 0; arguments && i < source.inputs.size(); ++i) {
+    if (const auto& value = (*arguments)[i].value) top_.copies[source.inputs[i].value] = builder_.constant(value);
   }
 }
 

@@ -54,8 +54,6 @@ std::vector<int64_t> load_checkpoint(const std::string& path, Learner& learner) 
   require_support(counts[0] == kVersion, "'", path, "' is a checkpoint of the later version ", counts[0]);
   require(std::ranges::all_of(counts, [](int64_t count) { return count >= 0 && count < INT64_MAX / 2; }), "'", path,
           "' is damaged");
-  require(counts[3] == 0 || counts[3] < learner.options().accumulated, "'", path, "' has accumulated the gradients of ",
-          counts[3], " batches");
   std::vector<int64_t> position = load_all<int64_t>(take(kPosition, {DType::kI64, {kDynamic}}));
   std::vector<Tensor> values;
   for (const Variable& variable : learner.graph().variables)
@@ -65,6 +63,8 @@ std::vector<int64_t> load_checkpoint(const std::string& path, Learner& learner) 
     progress.sums.push_back(take("gradient of " + name_of(learner, variable), values[variable].type()));
   require(entries.empty(), "'", path, "' is no checkpoint of this model and optimiser: it also has '",
           entries.empty() ? "" : entries.begin()->first, "'");
+  require(counts[3] == 0 || counts[3] < learner.options().accumulated, "'", path, "' has accumulated the gradients of ",
+          counts[3], " batches");
   for (size_t i = 0; i < values.size(); ++i) learner.set_variable(i, values[i]);
   learner.set_progress(std::move(progress));
   return position;

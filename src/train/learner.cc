@@ -204,6 +204,11 @@ void Learner::flush() {
     apply(progress_.sums, options_.averages ? 1.0F / static_cast<float>(progress_.pending) : 1);
 }
 
+void Learner::release() {
+  latest_gradients_ = {};
+  executor_.release();
+}
+
 void Learner::apply(Tensors gradients, float scale) {
   Team team(executor_.options().threads, executor_.options().cpus);
   update(team, gradients, scale);

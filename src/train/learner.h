@@ -43,6 +43,8 @@ class Learner {
   Tensors evaluate(Tensors inputs);
   /// Updates by what has been accumulated, if anything has.
   void flush();
+  /// Frees the arena, and with it the latest results and gradients.
+  void release();
 
   /// The positions of the variables that are trained, which is also the order of gradients.
   std::vector<size_t> trained() const;

@@ -4,7 +4,9 @@
 
 #include "ir/composer.h"
 #include "ir/ops/gradients.h"
+#include "ir/ops/movement.h"
 #include "ir/ops/numerics.h"
+#include "ir/ops/products.h"
 #include "ir/ops/training.h"
 #include "passes/gradients/differentiate.h"
 #include "passes/pipeline.h"
@@ -126,6 +128,15 @@ Graph with_weights_first(Graph graph, size_t first_variable) {
   return graph;
 }
 
+/// A product reads its right side turned for free, which spares a weight and its gradient a copy in each step.
+ValueId absorb_transpose(Builder& builder, ValueId value) {
+  const auto* product = builder[value].op.as<MatMul>();
+  if (product == nullptr) return kNoValue;
+  const Node& right = builder[builder[value].operands[1]];
+  if (right.op.as<Transpose>() == nullptr || right.op.as<Transpose>()->order != Dims{1, 0}) return kNoValue;
+  return builder.add(MatMul{!product->transpose_b}, {builder[value].operands[0], right.operands[0]});
+}
+
 /// Replaces the outputs that are a `GradientOf`.
 Graph with_gradients(Graph graph) {
   const auto is_asked = [&](ValueId value) { return graph[value].op.as<GradientOf>() != nullptr; };
@@ -159,7 +170,9 @@ StepGraph make_step_graph(const Sized& sized, std::span<const Variable> variable
   StepGraph step = ModeSetter(sized, std::move(is_frozen), modes).copy(variables);
   std::vector<Argument> arguments;
   for (const TensorType& type : types_of(step.graph, step.graph.inputs)) arguments.push_back({type});
-  Graph graph = with_gradients(specialize_and_optimize(optimize(step.graph), arguments));
+  static constexpr Rule kForwardRules[] = {absorb_transpose};
+  Graph graph = specialize_and_optimize(optimize(step.graph), arguments);
+  graph = with_gradients(Rewriter(graph, kForwardRules, arguments).finish());
   // With its gradient made, a batch norm is a scale and a shift like any other.
   for (Node& node : graph.nodes) {
     if (const auto* norm = node.op.as<BatchNorm>()) node.op = BatchNorm{norm->epsilon};

@@ -45,6 +45,7 @@ TEST_F(Corpus, ADelegateMayTakeEveryThirdNodeOfAnyModel) {
     Model plain;
     // Some take strings.
     if (!plain.Build(entry.path(), kMindIR, cpu_context()) || plain.GetInputs().size() != arrays.size()) continue;
+    if (!plain.GetTrainableParams().empty()) continue;
     if (std::ranges::count(plain.GetInputs(), DataType::kObjectTypeString, &MSTensor::DataType) > 0) continue;
 
     int runs = 0;

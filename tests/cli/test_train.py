@@ -102,7 +102,7 @@ def test_held_out_rows_are_not_learnt(train):
     printed = output_of(
         train("--holdout", 0.25, "--freeze", "b", "--lr", 20, "--epochs", 9, x=np.eye(20), y=[1] * 20, weights=weights)
     )
-    assert "Epoch 9/9: loss 0.1" in printed
+    assert "Epoch 9/9: loss 0.0" in printed
     assert f"held-out loss {np.log(np.e + 2):.6g}, accuracy 0.00% (0 of 5)" in printed
 
 

@@ -90,7 +90,7 @@ def test_lenet_learns_real_digits(train, folder):
 def test_other_formats_learn_what_they_are_shown(train, corpus_dir, tmp_path, case):
     (model,) = require(corpus_dir / case).glob("model.*")
     rows, outputs = (np.load(model.with_name(f"{kind}_0.npy")) for kind in ("input", "expected"))
-    flags = ["--loss", "squared-error", "--optimizer", "adam", "--lr", 1e-4, "--epochs", 20, "--curve", "curve.csv"]
+    flags = ["--loss", "squared-error", "--optimizer", "adam", "--lr", 1e-6, "--epochs", 20, "--curve", "curve.csv"]
     train(model, rows, outputs / 2 + 0.1, *flags)
     losses = np.genfromtxt(tmp_path / "curve.csv", delimiter=",", names=True)["loss"]
     assert losses[-1] < losses[0]

@@ -15,11 +15,15 @@ from support.outside import require
 def test_the_loss_falls(benchmark_train, corpus_dir, name):
     case = require(corpus_dir / name)
 
+    rows, labels = arrays(case, "input")
+    if "L1Loss" in (case / "case.json").read_text():
+        labels = 1 - labels  # The case's own are mostly zeros, which the untrained network already gives.
+
     def loss_of(model):
-        printed = output_of(benchmark_train(model, arrays(case, "input"), "--layerCheckSum=true"))
+        printed = output_of(benchmark_train(model, [rows, labels], "--layerCheckSum=true"))
         return float(re.findall(r"(?m)^Default\S*_loss_fn\S* shape=\[1?\] sum=(\S+)", printed)[-1])
 
-    output_of(benchmark_train(case / "model.ms", arrays(case, "input"), "--epochs=200", "--exportFile=trained"))
+    output_of(benchmark_train(case / "model.ms", [rows, labels], "--epochs=200", "--exportFile=trained"))
     assert loss_of("trained.ms") < loss_of(case / "model.ms")
 
 

@@ -54,13 +54,14 @@ SessionOptions with_arena_of(std::byte filling, int threads) {
           }};
 }
 
-/// The reference evaluation of Attention makes tensors on the way. Only a graph built by hand can need it.
+/// These reference evaluations make tensors on the way. Only a graph built by hand, or a gradient in 3D, needs them.
 bool may_allocate(const Program& program, const Session& session) {
   std::vector<Value> inputs;
   for (const TensorType& type : session.input_types()) inputs.emplace_back(Tensor::borrow(type, nullptr));
   const std::shared_ptr<const Phase> phase = program.first_phase(inputs, Purpose::kSpeed);
-  return std::any_of(phase->plan.steps.begin(), phase->plan.steps.end(),
-                     [](const Step& step) { return step.kernel.starts_with("reference Attention"); });
+  return std::any_of(phase->plan.steps.begin(), phase->plan.steps.end(), [](const Step& step) {
+    return step.kernel.starts_with("reference Attention") || step.kernel.starts_with("reference MaxPoolGradient");
+  });
 }
 
 bool has_reduced_product(const Graph& graph) {

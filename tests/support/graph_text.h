@@ -26,8 +26,12 @@ inline std::string name_of(const Op& op) {
                                          "Remainder", "And", "Or",  "Xor", "Equal", "Less", "LessOrEqual"};
   static_assert(kUnary.size() == static_cast<size_t>(UnaryKind::kIsNan) + 1);
   static_assert(kBinary.size() == static_cast<size_t>(BinaryKind::kLessOrEqual) + 1);
-  if (const auto* unary = op.as<Unary>()) return kUnary.at(static_cast<size_t>(unary->function.kind));
-  if (const auto* binary = op.as<Binary>()) return kBinary.at(static_cast<size_t>(binary->kind));
+  const auto named = [&](const auto& names, auto kind) {
+    const auto index = static_cast<size_t>(kind);
+    return index < names.size() ? std::string(names[index]) : concat(op.name(), index);
+  };
+  if (const auto* unary = op.as<Unary>()) return named(kUnary, unary->function.kind);
+  if (const auto* binary = op.as<Binary>()) return named(kBinary, binary->kind);
   return std::string(op.name());
 }
 

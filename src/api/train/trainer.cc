@@ -249,6 +249,10 @@ Status Trainer::Flush() {
   return status_of([&] { Impl::loaded(impl_).scheduled().flush(); });
 }
 
+Status Trainer::ReleaseMemory() {
+  return status_of([&] { Impl::loaded(impl_).learner().release(); });
+}
+
 float Trainer::GetLearningRate() const {
   return value_of([&] { return Impl::loaded(impl_).rate(); });
 }

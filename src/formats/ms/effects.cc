@@ -69,8 +69,8 @@ class Effect {
       operands.push_back(index < 0 ? number(0) : is_state ? variable(index) : input(index));
     }
     if (optimizer.name == "SGD") {
-      // Its last input says whether this is the first step, which is not damped.
-      const ValueId is_first = c_.less(number(0), c_.cast(input(5), DType::kF32));
+      // Its last input, which may have the weight's shape, says whether this is the first step, which is not damped.
+      const ValueId is_first = c_.less(number(0), c_.cast(c_.at(c_.flat(input(5)), 0, 0), DType::kF32));
       operands[Update::kBeta2] = c_.select(is_first, number(0), number(node_.options.real("dampening")));
       operands[Update::kDecay] = number(node_.options.real("weight_decay"));
       assign(5, c_.scaled(input(5), 0), false);

@@ -18,7 +18,7 @@ struct Overlap {
   /// For writers: if the extents are the taps' reach less fixed crops, those at the ends, which may be negative.
   std::optional<Dims> end_crops;
 
-  static bool decides_shape(size_t operand) { return operand > 0; }
+  static bool decides_shape(size_t operand) { return operand == 1 || operand == 2; }
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
 };

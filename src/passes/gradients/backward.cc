@@ -101,7 +101,7 @@ void Backward::through(const std::function<ValueId(std::span<const ValueId>)>& c
   std::vector<ValueId> operands;
   std::vector<ValueId> sources;
   for (size_t i = 0; i < node_.operands.size(); ++i)
-    operands.push_back(wants(i) ? sources.emplace_back(stand_in(builder(), recalled(i))) : operand(i));
+    operands.push_back(wants(i) ? sources.emplace_back(builder().stand_in(recalled(i))) : operand(i));
   const Seed seed = {compose(operands), dy()};
   const std::vector<ValueId> gradients = differentiate(builder(), {&seed, 1}, sources);
   for (size_t i = 0, next = 0; i < operands.size(); ++i) give(i, [&] { return gradients[next++]; });
@@ -145,7 +145,5 @@ namespace sporeling {
 std::vector<ValueId> differentiate(Builder& builder, std::span<const Seed> seeds, std::span<const ValueId> sources) {
   return gradients::Backward(builder, std::ranges::max(seeds, {}, &Seed::result).result, sources).run(seeds);
 }
-
-ValueId stand_in(Builder& builder, ValueId value) { return builder.add(Unsqueeze{}, {value}); }
 
 }  // namespace sporeling

@@ -17,7 +17,4 @@ struct Seed {
 /// naming every such node that has none.
 std::vector<ValueId> differentiate(Builder& builder, std::span<const Seed> seeds, std::span<const ValueId> sources);
 
-/// A value of its own that equals `value`, and that no shortcut sees through, to serve as a source.
-ValueId stand_in(Builder& builder, ValueId value);
-
 }  // namespace sporeling

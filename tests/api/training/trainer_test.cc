@@ -69,6 +69,7 @@ TEST_F(FineTuning, ACheckpointHasWhatWasAccumulated) {
   std::vector<int64_t> position;
   ASSERT_EQ(second.LoadCheckpoint(checkpoint.path(), &position), kSuccess);
   EXPECT_THAT(position, ElementsAre(4, 5));
+  ASSERT_EQ(second.ReleaseMemory(), kSuccess);
   ASSERT_EQ(second.Flush(), kSuccess);
   EXPECT_THAT(values_of(second.GetWeights().at(1)), Near({0.4F, -0.8F}));
   EXPECT_FLOAT_EQ(second.GetLearningRate(), 0.01F);

@@ -30,7 +30,7 @@ ValueId any_of_shape(const Call& call, const Shape& shape) {
 ValueId pull_back(Call& call, Values operands, size_t count, const Values& dy,
                   const std::function<Values(const Values&)>& forward) {
   for (const ValueId operand : operands) final_shape(call, operand);
-  for (size_t i = 0; i < count; ++i) operands[i] = stand_in(call.builder(), operands[i]);
+  for (size_t i = 0; i < count; ++i) operands[i] = call.builder().stand_in(operands[i]);
   const Values results = forward(operands);
   std::vector<Seed> seeds;
   for (size_t i = 0; i < dy.size(); ++i) {
