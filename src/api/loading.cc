@@ -42,6 +42,7 @@ Loaded load(const Source& source, const Settings& settings, const Config& config
     graph = train::joined(with_weights(*source.backbone), std::move(graph));
   }
   if (train::has_updates(graph)) {
+    require_support(!extensions.is_delegated(), "a delegate or a provider cannot take the nodes of a training graph");
     const auto training = std::make_shared<Training>(
         std::move(graph), source.train_config != nullptr ? *source.train_config : mindspore::TrainCfg(), settings);
     return {std::make_shared<const Program>(training->inference_graph(), *training->learner.options().kernels), false,

@@ -53,9 +53,13 @@ std::vector<CatalogueEntry> catalogue() {
     const ms::Operator* entry = ms::find_operator(name);
     entries.push_back(of_schema(".ms", name, entry != nullptr ? &entry->layout : nullptr));
   }
-  for (const std::string_view name : sorted_copy(ms::v0_names())) {
+  // Release 1.1 added these, and may have run them.
+  const auto v0_names = ms::v0_names();
+  const std::span later_names(std::ranges::find(v0_names, "LshProjection"), v0_names.end());
+  for (const std::string_view name : sorted_copy(v0_names)) {
     const ms::Translation* entry = ms::find_translation(ms::v0_translations(), name);
     entries.push_back(of_schema(".ms, v0 schema", name, entry != nullptr ? &entry->layout : nullptr));
+    if (entry == nullptr && std::ranges::count(later_names, name) > 0) entries.back().remark = "not read";
   }
   return entries;
 }

@@ -69,6 +69,8 @@ def as_v0(name, case):
         ("ActivationGrad", 19),
     ] or "zoneout_cell" in options:
         return None
+    if name in ("Adder", "LayerNorm"):
+        return None
     if name == "MatMul" and "activation_type" in options:
         return None
     if name == "Mean" and (options["mode"] != 0 or "reduce_to_end" in options):

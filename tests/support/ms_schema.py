@@ -135,15 +135,16 @@ shift:f) ActivationGrad(type:b, alpha:f) PriorBox(min_sizes:I, max_sizes:I, aspe
 image_size_w:i, image_size_h:i, step_w:f, step_h:f, clip:b, flip:b, offset:f) SpaceToBatchND(blockShape:I, paddings:I)
 Depend Return MakeTuple ToFormat(srcT:i, dstT:i) Proposal(feat_stride:f, base_size:f, min_size:f, ratio:F, scale:F,
 pre_nms_topn:i, post_nms_topn:i, nms_thresh:f) Custom(custom:B) BlackBox(id:s, size:i, address:B) NegGrad LogGrad
-BatchToSpaceND(blockShape:I, crops:I) LshProjection HashtableLookup SkipGram DeConv2DGradFilter(format:i, group:i,
+BatchToSpaceND(blockShape:I, crops:I) LshProjection(type:b) HashtableLookup SkipGram(includeAllGrams:b, maxSkipSize:i,
+ngramSize:i) DeConv2DGradFilter(format:i, group:i, channelIn:i, channelOut:i, kernelW:i, kernelH:i, strideW:i,
+strideH:i, padMode:b, padUp:i, padDown:i, padLeft:i, padRight:i, dilateW:i, dilateH:i, hasBias:b)
+CustomPredict(outputNum:i, weightThreshold:f) CustomNormalize CustomExtractFeatures AudioSpectrogram Mfcc Rfft FftReal
+FftImag Sgd(weightDecay:f, dampening:f, useNesterov:b) Adam(useNesterov:b) GroupConv2DGradInput(format:i, group:i,
 channelIn:i, channelOut:i, kernelW:i, kernelH:i, strideW:i, strideH:i, padMode:b, padUp:i, padDown:i, padLeft:i,
-padRight:i, dilateW:i, dilateH:i, hasBias:b) CustomPredict CustomNormalize CustomExtractFeatures AudioSpectrogram Mfcc
-Rfft FftReal FftImag Sgd(weightDecay:f, dampening:f, useNesterov:b) Adam(useNesterov:b) GroupConv2DGradInput(format:i,
-group:i, channelIn:i, channelOut:i, kernelW:i, kernelH:i, strideW:i, strideH:i, padMode:b, padUp:i, padDown:i,
-padLeft:i, padRight:i, dilateW:i, dilateH:i, hasBias:b, input_shape:I) Loop NonMaxSuppression InstanceNorm Identity
-LayerNorm While ControlDepend UnsortedSegmentSum(numSegments:i) AssignAdd OnesLike BinaryCrossEntropyGrad(reduction:i)
-BinaryCrossEntropy(reduction:i) LpNormalization DropoutGrad(ratio:f) MaximumGrad MinimumGrad Switch Partial
-TensorListFromTensor TensorListStack TensorListGetItem TensorListSetItem TensorListReserve All Assert Adder
-SparseSoftmaxCrossEntropy(isGrad:i) SmoothL1Loss(beta:f) SmoothL1LossGrad(beta:f) SigmoidCrossEntropyWithLogits
-SigmoidCrossEntropyWithLogitsGrad
+padRight:i, dilateW:i, dilateH:i, hasBias:b, input_shape:I) Loop NonMaxSuppression(centerPointBox:i)
+InstanceNorm(epsilon:f) Identity LayerNorm While ControlDepend UnsortedSegmentSum(numSegments:i) AssignAdd OnesLike
+BinaryCrossEntropyGrad(reduction:i) BinaryCrossEntropy(reduction:i) LpNormalization DropoutGrad(ratio:f) MaximumGrad
+MinimumGrad Switch Partial TensorListFromTensor TensorListStack TensorListGetItem TensorListSetItem TensorListReserve
+All Assert Adder SparseSoftmaxCrossEntropy(isGrad:i) SmoothL1Loss(beta:f) SmoothL1LossGrad(beta:f)
+SigmoidCrossEntropyWithLogits SigmoidCrossEntropyWithLogitsGrad
 """)

@@ -258,6 +258,14 @@ constexpr Translation kTranslations[] = {
     {"Upsample", "Resize", "mode:s scales:F", {}, upsample},
     {"Where", {}, "condition:-"},
     {"ZerosLike"},
+    // From the text and detection models of release 1.1.
+    {"CustomNormalize"},
+    {"CustomPredict", {}, "output_num:i weight_threshold:f"},
+    {"HashtableLookup"},
+    {"InstanceNorm", {}, "epsilon:f=0.00001"},
+    {"LshProjection", {}, "type:b"},
+    {"NonMaxSuppression", {}, "center_point_box:i"},
+    {"SkipGram", {}, "include_all_grams:b max_skip_size:i ngram_size:i"},
     // For training.
     {"ActivationGrad", {}, "activation_type:b alpha:f=0.2", {}, activation},
     {"Adam", {}, "use_nesterov:b"},

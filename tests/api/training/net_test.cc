@@ -71,6 +71,17 @@ TEST(Net, LeNetLearns) {
   EXPECT_EQ(accuracy.Eval(), 1);
 }
 
+TEST(Net, TakesItsShapesFromItsLayers) {
+  const Owned input = NN::Input({2, 3, 4, 5});
+  const Owned flatten(NN::Flatten());
+  const Owned dense(NN::Dense({60, 7}));
+  Net inner;
+  inner.Add(dense.get());
+  Net outer;
+  outer(inner.Net::construct(flatten->Node::operator()({input->Create("x")})));
+  EXPECT_THAT(outer.OutputShape(0), ElementsAre(2, 7));
+}
+
 TEST(Net, ALoadedGraphGetsALoss) {
   const std::string file = dense_model(2);
   Graph graph;
