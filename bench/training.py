@@ -83,10 +83,8 @@ def main() -> None:
         their_memory = min(memory for _, memory in others)
         times = [f"{theirs:.2f} | {theirs / ours:.2f}" for theirs, _ in (others[0], others[-1])]
         label = f"{name}, whole command" if name == WHOLE_COMMAND else f"{name}, a step"
-        print(
-            f"| {label} | {ours:.2f} | {' | '.join(times)} | {our_memory:.0f} | {their_memory:.0f} | {our_memory / their_memory:.2f} |",
-            flush=True,
-        )
+        memories = f"{our_memory:.0f} | {their_memory:.0f} | {our_memory / their_memory:.2f}"
+        print(f"| {label} | {ours:.2f} | {' | '.join(times)} | {memories} |", flush=True)
         if name != WHOLE_COMMAND:
             leads.append(min(others)[0] / ours)
     if leads:

@@ -53,10 +53,10 @@ Axes axes_of(const Port& input) {
 }  // namespace
 
 std::vector<std::shared_ptr<mindspore::dataset::TensorTransform>> image_transforms(const Port& input,
-                                                                                   Preparation preparation) {
+                                                                                   const Preparation& preparation) {
   const Axes axes = axes_of(input);
   const Preset preset = preset_named(preparation.preset);
-  auto& [name, size, crop, interpolation, scale, mean, deviation, is_bgr, sample_rate] = preparation;
+  auto [name, size, crop, interpolation, scale, mean, deviation, is_bgr, sample_rate] = preparation;
   if (crop.empty() && (preset.share > 0 || size.size() == 1)) crop = axes.size;
   if (crop.empty() && preset.share > 0) crop = {224};
   if (size.empty())

@@ -140,7 +140,7 @@ class Run {
       total = {total.loss + score.loss * static_cast<double>(std::min(left, course_.batch())),
                total.right + score.right, total.count + score.count};
     }
-    const std::string loss = text(", held-out loss {:.6g}", total.loss / static_cast<double>(rows));
+    std::string loss = text(", held-out loss {:.6g}", total.loss / static_cast<double>(rows));
     if (total.count == 0) return loss;
     return text("{}, accuracy {:.2f}% ({} of {})", loss,
                 100 * static_cast<double>(total.right) / static_cast<double>(total.count), total.right, total.count);

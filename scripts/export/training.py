@@ -21,6 +21,7 @@ from torch.optim import lr_scheduler
 BATCH, ROWS, EPOCHS = 16, 16 * 19 + 9, 5
 STEPS_PER_EPOCH = -(-ROWS // BATCH)
 CLASSES, VOCABULARY, LENGTH = 4, 20, 12
+CONSTANT_RATE = partial(lr_scheduler.ConstantLR, factor=1)
 
 
 def lenet() -> nn.Module:
@@ -94,7 +95,7 @@ class Course:
     flags: str
     optimizer: Callable[..., optim.Optimizer]
     loss: Callable[..., torch.Tensor] = nn.functional.cross_entropy
-    schedule: Callable[..., Any] = partial(lr_scheduler.ConstantLR, factor=1)
+    schedule: Callable[..., Any] = CONSTANT_RATE
     clip: float = float("inf")
     accumulate: int = 1
     has_fixed_batch: bool = False
@@ -102,12 +103,12 @@ class Course:
 
 def courses() -> Iterator[tuple[str, Course]]:
     plain = "--loss cross-entropy --optimizer sgd --lr 0.05", partial(optim.SGD, lr=0.05)
-    lstm = partial(Recurrent, nn.LSTM)
-    for name, network, rows in [
+    networks: list[tuple[str, Callable[[], nn.Module], Callable[..., torch.Tensor]]] = [
         ("cnn", Residual, images),
-        ("lstm", lstm, sentences),
+        ("lstm", partial(Recurrent, nn.LSTM), sentences),
         ("transformer", Transformer, sentences),
-    ]:
+    ]
+    for name, network, rows in networks:
         yield name, Course(network, rows, *plain)
         yield f"{name}_of_one", Course(network, rows, *plain, has_fixed_batch=True)
     yield (

@@ -84,6 +84,17 @@ def test_a_final_softmax_is_not_taken_twice(train, tmp_path):
     np.testing.assert_allclose(scores(tmp_path), chances / chances.sum(1, keepdims=True), rtol=1e-4)
 
 
+def test_weights_may_be_stored_in_nodes(sporeling, command, tmp_path):
+    arguments = command("--lr", 0.5)
+    file = onnx.load(tmp_path / "in.onnx")
+    while file.graph.initializer:
+        weight = file.graph.initializer.pop()
+        file.graph.node.insert(0, onnx.helper.make_node("Constant", [], [weight.name], value=weight))
+    onnx.save(file, tmp_path / "in.onnx")
+    output_of(sporeling(*arguments, cwd=tmp_path))
+    np.testing.assert_allclose(scores(tmp_path), descended(0.5, 32, 1)[0], atol=1e-5)
+
+
 @pytest.mark.parametrize("flags", [["--freeze", "w"], ["--train", "[a-c]*"]])
 def test_frozen_weights_stay_and_cost_nothing(train, tmp_path, flags):
     assert "filter gradient" in output_of(train("--profile"))

@@ -13,8 +13,8 @@ class Metrics {
 
   virtual void Clear() {}
   virtual float Eval() { return 0; }
-  virtual void Update(std::vector<MSTensor*> /*inputs*/, std::vector<MSTensor*> /*outputs*/) {
-  }  // NOLINT(performance-unnecessary-value-param)
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides have upstream's signature.
+  virtual void Update(std::vector<MSTensor*> /*inputs*/, std::vector<MSTensor*> /*outputs*/) {}
 
   void UpdateWith(std::vector<MSTensor> inputs, std::vector<MSTensor> outputs) {
     const auto addresses = [](std::vector<MSTensor>& tensors) {

@@ -180,7 +180,7 @@ Net* NN::NetWithLoss(Net* net, Node* loss) {
 Graph* NN::GraphWithLoss(Graph* g, Node* loss) {
   return value_of([&] {
     const std::shared_ptr<Graph::GraphData>& data = Graph::GraphData::of(non_null(g, "the graph"));
-    const std::shared_ptr<Net> network = data && data->net.get() != nullptr ? data->net : std::make_shared<Net>(*g);
+    const std::shared_ptr<Net> network = data && data->net ? data->net : std::make_shared<Net>(*g);
     const auto whole = std::make_shared<WithLoss>(*network, non_null(loss, "the loss"));
     NetImpl::of(*whole).owned.push_back(network);
     auto graph = std::make_unique<Graph>(whole.get());

@@ -120,6 +120,7 @@ class __attribute__((visibility("hidden"))) Trainer::Impl {
             std::vector<StepTime>* times = nullptr) {
     std::vector<Tensor> tensors;
     std::vector<Shape> shapes;
+    shapes.reserve(inputs.size());
     for (const MSTensor& input : inputs) shapes.push_back(tensors.emplace_back(api::elements_of(input)).shape());
     const Shape& scores = scores_for(shapes);
     for (size_t i = 0; i < tensors.size(); ++i) {

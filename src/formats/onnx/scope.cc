@@ -96,6 +96,11 @@ void Scope::read_node(const FileNode& node) {
     if (copied)
       outputs[0] = builder_.weight(std::string(node.outputs[0]),
                                    std::make_shared<Constant>(builder_.graph().variables[*copied].initial.clone()));
+    // Paddle's exporter has no initializers, and stores the weights in nodes.
+    if (node.type != "Constant" || !builder_.keeps_weights() || !reading_.model.graph.initializers.empty()) return;
+    const Node& stored = builder_[outputs[0]];
+    if (stored.is_constant() && is_float(stored.type.dtype) && element_count(stored.type.shape) > 1)
+      outputs[0] = builder_.weight(std::string(node.outputs[0]), stored.value);
   };
   const bool is_read = log.attempt(read, "node '", node.name, "' (", node.domain, node.domain.empty() ? "" : ".",
                                    node.type, ", opset ", version != opsets_->end() ? version->second : 0, ")");

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <span>
 
 #include "api/training/linear.h"
 #include "include/c_api/model_c.h"
