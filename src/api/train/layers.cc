@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "api/data_types.h"
 #include "api/train/expressions.h"
 #include "ir/ops/gather.h"
