@@ -207,6 +207,7 @@ def test_a_terminal_gets_a_progress_bar(build_dir, command, tmp_path):
         (["--train", "fc*"], {}, "no weight's name matches 'fc*'"),
         (["--freeze", "*"], {}, "every weight is frozen"),
         (["--lr", "nan"], {}, "the learning rate"),
+        (["--classes", 2**20 + 1], {}, "the number of classes"),
         (["--holdout", 0.99], {}, "leaves none"),
         (["--resume"], {}, "out.onnx.checkpoint"),
         ([], {"out": "missing/out.ms"}, "cannot write 'missing/out.ms'"),

@@ -44,7 +44,7 @@ void check(const TrainOptions& options) {
   within(static_cast<double>(options.period), options.schedule == Schedule::kConstant ? 0 : 1, INFINITY,
          "the schedule's period");
   within(options.gamma, 0, INFINITY, "gamma");
-  within(static_cast<double>(options.classes), 0, 1 << 24, "the number of classes");
+  within(static_cast<double>(options.classes), 0, (1 << 20) + 1, "the number of classes");
 }
 
 SessionOptions session_options(int threads) {

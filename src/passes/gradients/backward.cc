@@ -115,8 +115,8 @@ bool Backward::is_cheap(ValueId value, int depth) const {
   if (function != nullptr && function->function.kind > UnaryKind::kClamp &&
       function->function.kind <= UnaryKind::kGeluTanh)
     return true;
-  const bool is_affine =
-      node.op.as<Binary>() != nullptr && element_count(shape(node.operands[1])) <= node.type.shape.back();
+  const bool is_affine = node.op.as<Binary>() != nullptr && !node.type.shape.empty() &&
+                         element_count(shape(node.operands[1])) <= node.type.shape.back();
   const bool is_view = only_relabels(node.op) || node.op.as<Transpose>() != nullptr;
   return (function != nullptr || is_affine || is_view) && is_cheap(node.operands[0], depth + 1);
 }
