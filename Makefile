@@ -82,8 +82,7 @@ format: test-packages tools ## Format all C, C++ and Python in place
 	$(TOOLS)/ruff format
 
 # A sanitizer's own exit status is 1, which a test of a bad file would take for a clean refusal.
-sanitize: export ASAN_OPTIONS := exitcode=99
-sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+sanitize: export ASAN_OPTIONS := exitcode=99:handle_sigill=1
 sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thread pool and serving under TSan
 	$(CONFIGURE) -B $(SANITIZE) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=address,undefined
 	cmake --build $(SANITIZE)

@@ -26,7 +26,7 @@ function(sporeling_test name)
   sporeling_precompile(${name}_test <gmock/gmock.h>)
   target_compile_options(${name}_test PRIVATE -O0) # Test bodies take longer to optimise than to run.
   if(SPORELING_SANITIZE)
-    target_compile_options(${name}_test PRIVATE -fno-sanitize=alignment,pointer-overflow,vptr) # Likewise to instrument.
+    target_compile_options(${name}_test PRIVATE -fno-sanitize=alignment,pointer-overflow) # Likewise to instrument.
   endif()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX ${name}.)
 endfunction()

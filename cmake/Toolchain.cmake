@@ -31,6 +31,8 @@ if(SPORELING_SANITIZE)
   add_compile_options(-O0 -g1 -UNDEBUG -fno-omit-frame-pointer -fsanitize=${SPORELING_SANITIZE}
                       -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SPORELING_SANITIZE})
+  # The texts of UBSan's reports would take a quarter of a second to load in each process, so it traps, and ASan shows where.
+  add_compile_options(-fsanitize-undefined-trap-on-error)
   # Each of these saves a fifth of the build. A null pointer faults anyway, and a call checks what inline code would.
   add_compile_options(-fno-sanitize=null $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 endif()
