@@ -153,13 +153,8 @@ void run(const Flags& flags, const std::string& name) {
 }  // namespace
 }  // namespace sporeling::cli
 
-// NOLINTNEXTLINE(bugprone-exception-escape): run_tool catches what the function that it is given throws.
 int main(int argc, char** argv) {
   using namespace sporeling::cli;
-  std::string name;
-  const auto named_run = [&](const Flags& flags) {
-    run(flags, name = printable(std::filesystem::path(flags.string("modelFile")).filename().string()));
-  };
-  return run_tool(argc, argv, "Times a model or checks its outputs, with the flags of MindSpore Lite's benchmark.",
-                  kFlags, named_run, [&] { return text("Run Benchmark {} Failed : -1", name); });
+  return run_benchmark(argc, argv, "Times a model or checks its outputs, with the flags of MindSpore Lite's benchmark.",
+                       kFlags, "Benchmark", run);
 }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 
 #include "../files.h"
 #include "../made_up_inputs.h"
@@ -175,14 +174,9 @@ void run(const Flags& flags, const std::string& name) {
 }  // namespace
 }  // namespace sporeling::cli
 
-// NOLINTNEXTLINE(bugprone-exception-escape): run_tool catches what the function that it is given throws.
 int main(int argc, char** argv) {
   using namespace sporeling::cli;
-  std::string name;
-  const auto named_run = [&](const Flags& flags) {
-    run(flags, name = printable(std::filesystem::path(flags.string("modelFile")).filename().string()));
-  };
-  return run_tool(argc, argv,
-                  "Trains a training graph and checks it, with the flags of MindSpore Lite's benchmark_train.", kFlags,
-                  named_run, [&] { return text("Run NetTrain {} Failed : -1", name); });
+  return run_benchmark(argc, argv,
+                       "Trains a training graph and checks it, with the flags of MindSpore Lite's benchmark_train.",
+                       kFlags, "NetTrain", run);
 }

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <csignal>
+#include <filesystem>
 
 #include "../text.h"
 
@@ -112,6 +113,16 @@ int run_tool(int argc, char** argv, const std::string& description, std::span<co
   print_message(error.what());
   std::puts(failure_line().c_str());
   return kFailure;
+}
+
+int run_benchmark(int argc, char** argv, const std::string& description, std::span<const Flag> flags,
+                  std::string_view title, const std::function<void(const Flags&, const std::string&)>& run) {
+  std::string name;
+  const auto named_run = [&](const Flags& given) {
+    run(given, name = printable(std::filesystem::path(given.string("modelFile")).filename().string()));
+  };
+  return run_tool(argc, argv, description, flags, named_run,
+                  [&] { return text("Run {} {} Failed : -1", title, name); });
 }
 
 }  // namespace sporeling::cli

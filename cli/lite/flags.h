@@ -10,7 +10,7 @@
 
 #include "../input_arguments.h"
 
-// What MindSpore Lite's two tools share: flags of the form --name=value.
+// What MindSpore Lite's tools share: flags of the form --name=value.
 
 namespace sporeling::cli {
 
@@ -49,5 +49,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// is upstream's.
 int run_tool(int argc, char** argv, const std::string& description, std::span<const Flag> flags,
              const std::function<void(const Flags&)>& run, const std::function<std::string()>& failure_line);
+
+/// The same for a benchmark. `run` also gets the name of the model's file, which follows `title` in a failure's line.
+int run_benchmark(int argc, char** argv, const std::string& description, std::span<const Flag> flags,
+                  std::string_view title, const std::function<void(const Flags&, const std::string&)>& run);
 
 }  // namespace sporeling::cli

@@ -4,6 +4,7 @@
 #include "base/fingerprint.h"
 #include "ir/lineage.h"
 #include "ir/ops/control.h"
+#include "ir/ops/training.h"
 #include "runtime/program.h"
 #include "train/training_file.h"
 
@@ -37,11 +38,11 @@ Loaded load(const Source& source, const Settings& settings, const Config& config
   Graph graph = source.graph != nullptr ? extensions.apply(with_weights(*source.graph))
                                         : extensions.read(source.file, source.options);
   if (source.backbone != nullptr) {
-    if (!train::has_updates(graph) || train::has_updates(*source.backbone))
+    if (!has_updates(graph) || has_updates(*source.backbone))
       fail(Fault::kInvalidArgument, "the head must be a training graph, and the backbone none");
     graph = train::joined(with_weights(*source.backbone), std::move(graph));
   }
-  if (train::has_updates(graph)) {
+  if (has_updates(graph)) {
     require_support(!extensions.is_delegated(), "a delegate or a provider cannot take the nodes of a training graph");
     const auto training = std::make_shared<Training>(
         std::move(graph), source.train_config != nullptr ? *source.train_config : mindspore::TrainCfg(), settings);

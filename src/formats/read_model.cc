@@ -63,8 +63,7 @@ Graph read_plain(const std::shared_ptr<const FileBytes>& file, const ReadOptions
 Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& options) {
   if (!options.secret.key.empty()) file = decrypt(*file, options.secret);
   Graph graph = read_plain(file, options);
-  if (std::ranges::none_of(graph.effects, [&](ValueId effect) { return graph[effect].op.as<Update>() != nullptr; }))
-    return graph;
+  if (!has_updates(graph)) return graph;
   // It is saved by changing its weights in a copy, in which they must know their places.
   file = std::make_shared<const FileBytes>(std::vector(file->bytes().begin(), file->bytes().end()), file->path());
   graph = read_plain(file, options);

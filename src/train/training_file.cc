@@ -68,10 +68,6 @@ bool connect(const Graph& backbone, Node& input) {
 
 }  // namespace
 
-bool has_updates(const Graph& graph) {
-  return std::ranges::any_of(graph.effects, [&](ValueId effect) { return graph[effect].op.as<Update>() != nullptr; });
-}
-
 std::vector<Port> find_predictions(const Graph& graph, std::span<const std::string> loss_names) {
   std::unordered_set<ValueId> of_network;
   std::vector<Port> predictions;

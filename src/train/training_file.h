@@ -6,8 +6,6 @@
 
 namespace sporeling::train {
 
-bool has_updates(const Graph& graph);
-
 /// What the loss reads of the network. A node belongs to the loss if its name has one of `loss_names`. Without any
 /// such, the graph's outputs.
 std::vector<Port> find_predictions(const Graph& graph, std::span<const std::string> loss_names);

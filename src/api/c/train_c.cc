@@ -19,12 +19,17 @@ TrainCfg& config_of(MSTrainCfgHandle handle) {
   return non_null(static_cast<TrainCfgHandle*>(handle), "the configuration").config;
 }
 
-/// `call` gives the C++ API's status.
+/// `call` gives the C++ API's status, unless it refuses its arguments.
+template <typename Call>
+MSStatus status_from(const Call& call) {
+  Status result;
+  const Status checked = status_of([&] { result = call(); });
+  return to_c(checked ? result : checked);
+}
+
 template <typename Call>
 MSStatus with_model(MSModelHandle model, const Call& call) {
-  Status result;
-  const Status checked = status_of([&] { result = call(ModelHandle::of(model).model()); });
-  return to_c(checked ? result : checked);
+  return status_from([&] { return call(ModelHandle::of(model).model()); });
 }
 
 template <typename Open>
@@ -201,18 +206,14 @@ void SporelingTrainerDestroy(SporelingTrainer* trainer) { delete trainer; }
 
 MSStatus SporelingTrainerStep(SporelingTrainer* trainer, MSTensorHandleArray batch, MSTensorHandle labels,
                               float* loss) {
-  Status result;
   sporeling::Trainer::Score score;
-  const Status checked = status_of([&] {
-    result = non_null(trainer, "the trainer").Step(tensors_of(batch), tensors_of({1, &labels})[0], &score);
+  const MSStatus status = status_from([&] {
+    return non_null(trainer, "the trainer").Step(tensors_of(batch), tensors_of({1, &labels})[0], &score);
   });
   if (loss != nullptr) *loss = static_cast<float>(score.loss);
-  return to_c(checked ? result : checked);
+  return status;
 }
 
 MSStatus SporelingTrainerExport(const SporelingTrainer* trainer, const char* path) {
-  Status result;
-  const Status checked =
-      status_of([&] { result = non_null(trainer, "the trainer").Export(&non_null(path, "the path")); });
-  return to_c(checked ? result : checked);
+  return status_from([&] { return non_null(trainer, "the trainer").Export(&non_null(path, "the path")); });
 }

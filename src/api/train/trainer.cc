@@ -11,6 +11,7 @@
 #include "formats/write_model.h"
 #include "ir/elements.h"
 #include "ir/ops/control.h"
+#include "ir/ops/training.h"
 #include "train/checkpoint.h"
 #include "train/objective.h"
 #include "train/survey.h"
@@ -64,7 +65,7 @@ class __attribute__((visibility("hidden"))) Trainer::Impl {
   }
 
   explicit Impl(Graph read) : model(std::move(read)) {
-    require_support(!train::has_updates(model),
+    require_support(!has_updates(model),
                     "the file is a training graph, which `Model::Train` runs; fine-tuning takes a model for inference");
     require_support(!model.inputs.empty(), "the model has no inputs");
   }

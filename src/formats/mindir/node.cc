@@ -27,7 +27,7 @@ void set_text_option(Options& options, std::string_view name, std::string_view t
 void read_operator(std::string_view type, size_t input_count, const InputReader& read_input, ms::Model& model,
                    ms::FileNode& node) {
   const ms::Translation* translation = ms::find_translation(translations(), type);
-  if (translation == nullptr) ms::refuse_operator(type);
+  if (translation == nullptr) ms::refuse_operator();
   const std::vector<std::string_view> parameters = ms::words_of(translation->layout);
   for (size_t i = 0; i < input_count; ++i)
     read_input(i, i >= parameters.size() || parameters[i] == "-" ? "" : parameters[i]);

@@ -69,6 +69,6 @@ bool is_builtin_custom(std::string_view type) {
   return type == "MaskedFill" || type == "TensorScatterMax" || type == "IsInf" || type == "Gradient";
 }
 
-void refuse_operator(std::string_view /*name*/) { fail(Fault::kUnsupported, "the operator is not supported"); }
+void refuse_operator() { fail(Fault::kUnsupported, "the operator is not supported"); }
 
 }  // namespace sporeling::ms

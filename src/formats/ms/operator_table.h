@@ -84,7 +84,7 @@ std::span<const std::string_view> schema_names();
 const Operator* find_operator(std::string_view name);
 /// Whether the converter writes one of MindSpore's operators as a custom one of this type.
 bool is_builtin_custom(std::string_view type);
-[[noreturn]] void refuse_operator(std::string_view name);
+[[noreturn]] void refuse_operator();
 
 /// Splits at spaces.
 std::vector<std::string_view> words_of(std::string_view text);

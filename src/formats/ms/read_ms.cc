@@ -112,12 +112,12 @@ class Parser {
   void read_operator(std::string_view type, const Table& options, FileNode& node) {
     if (is_v0_) {
       const Translation* translation = find_translation(v0_translations(), type);
-      if (translation == nullptr) refuse_operator(type);
+      if (translation == nullptr) refuse_operator();
       node.options = Options(options, translation->layout);
       return translate(*translation, model_, node);
     }
     node.op = find_operator(type);
-    if (node.op == nullptr) refuse_operator(type);
+    if (node.op == nullptr) refuse_operator();
     node.options = Options(options, node.op->layout);
     if (type == "Custom" && resolve_custom_ && !is_builtin_custom(node.options.text("type")))
       return read_custom(options, node);

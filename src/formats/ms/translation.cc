@@ -15,7 +15,7 @@ void Draft::add_input(DType dtype, const std::vector<double>& values) {
 
 void Draft::become(std::string_view name) {
   node_.op = find_operator(name);
-  if (node_.op == nullptr) refuse_operator(name);
+  if (node_.op == nullptr) refuse_operator();
 }
 
 const Translation* find_translation(std::span<const Translation> all, std::string_view name) {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "ir/elements.h"
+#include "ir/graph.h"
 #include "ir/ops/checks.h"
 #include "ir/ops/walk.h"
 
@@ -41,6 +42,10 @@ void Dropout::evaluate(Tensors operands, const Tensor& result) {
 
 void GradientOf::evaluate(Tensors /*operands*/, const Tensor& /*result*/) {
   fail(Fault::kUnsupported, "only an optimiser may read a gradient");
+}
+
+bool has_updates(const Graph& graph) {
+  return std::ranges::any_of(graph.effects, [&](ValueId effect) { return graph[effect].op.as<Update>() != nullptr; });
 }
 
 }  // namespace sporeling

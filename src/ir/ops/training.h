@@ -68,4 +68,9 @@ struct Update {
   static TensorType infer(Operands operands) { return GradientOf::infer(operands); }
 };
 
+struct Graph;
+
+/// Whether it is a training graph.
+bool has_updates(const Graph& graph);
+
 }  // namespace sporeling
