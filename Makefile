@@ -54,6 +54,7 @@ bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,ben
 
 bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
+	@scripts/install_oracles.sh lite
 	scripts/export_models.sh $(filter-out corpus-%,$(SET)) $(addsuffix @16,$(filter suite held-out,$(SET)))
 	@$(BENCH) bench --set $(SET) $(ARGS)
 

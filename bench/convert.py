@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.metadata
+import os
 import shutil
 import subprocess
 import sys
@@ -9,8 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import onnx
+
 ROOT = Path(__file__).resolve().parents[1]
 TIME_LIMIT_SECONDS = 1200
+CACHE = Path(os.environ.get("SPORELING_CACHE") or Path.home() / ".cache/sporeling")
+LITE_COMMAND = [str(CACHE / "lite/bin/python"), "-I", str(ROOT / "bench/lite_process.py")]
 
 
 def pnnx(model: Path) -> list[str]:
@@ -28,6 +33,24 @@ def litert_torch(model: Path) -> list[str]:
     return [str(ROOT / "scripts/convert_litert.sh"), model.parent.name, model.stem, "model.tflite"]
 
 
+def converter_lite(model: Path) -> list[str]:
+    return [*LITE_COMMAND, "convert", "model.onnx", "model"]
+
+
+def link(model: Path, target: Path) -> None:
+    target.symlink_to(model.resolve())
+
+
+def copy_without_plain_dilations(model: Path, target: Path) -> None:
+    """MindSpore Lite's converter refuses a pool that has the attribute, even at its default."""
+    content = onnx.load(model)
+    for node in content.graph.node:
+        for attribute in list(node.attribute):
+            if node.op_type == "MaxPool" and attribute.name == "dilations" and set(attribute.ints) == {1}:
+                node.attribute.remove(attribute)
+    onnx.save(content, target)
+
+
 @dataclass(frozen=True)
 class Converter:
     command: Callable[[Path], list[str]]
@@ -35,12 +58,15 @@ class Converter:
     product: str
     requirements: str
     """The list that pins its version."""
+    provide: Callable[[Path, Path], None] = link
+    """Makes that model.onnx."""
 
 
 CONVERTERS = {
     "ncnn": Converter(pnnx, "model.ncnn.param", "peers.txt"),
     "mnn": Converter(mnnconvert, "model.mnn", "peers.txt"),
     "litert": Converter(litert_torch, "model.tflite", "litert.txt"),
+    "lite": Converter(converter_lite, "model.ms", "lite.txt", copy_without_plain_dilations),
 }
 
 
@@ -60,7 +86,7 @@ def file_for(engine: str, model: Path) -> Path:
     print(f"Converting into {folder}", file=sys.stderr)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    (folder / "model.onnx").symlink_to(model.resolve())
+    converter.provide(model, folder / "model.onnx")
     with (folder / "converter.log").open("w") as log:
         result = subprocess.run(
             converter.command(model), cwd=folder, stdout=log, stderr=log, timeout=TIME_LIMIT_SECONDS

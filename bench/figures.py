@@ -46,6 +46,7 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("avx2", "Latency with AVX2 only", 1.15, first, peers=("openvino",), environment=AVX2_ONLY),
         Figure("mobile", "Latency against ncnn and MNN", 1.1, first, peers=("ncnn", "mnn")),
         Figure("litert", "Latency against LiteRT", None, first, peers=("litert",)),
+        Figure("lite", "Latency against MindSpore Lite", None, first, peers=("lite",)),
         Figure("reduced", "Latency at reduced precision", None, first, peers=("openvino",), reduced=True),
         Figure("throughput", f"Throughput at batch {THROUGHPUT_BATCH}", 1.15, first, batch=THROUGHPUT_BATCH),
         *(Figure("serving", "Serving many callers", 1.2, threads, "serving") for threads in thread_counts),

@@ -18,6 +18,7 @@ TITLES = {
     "ncnn": "ncnn",
     "mnn": "MNN",
     "litert": "LiteRT",
+    "lite": "MindSpore Lite",
 }
 
 

@@ -54,6 +54,16 @@ def test_each_kind_of_figure(bench, tmp_path):
     assert "Geometric mean" in (tmp_path / "suite.svg").read_text()
 
 
+@pytest.mark.usefixtures("lite")
+def test_mindspore_lite_races_on_what_its_converter_makes(bench, tmp_path):
+    result = bench("--figures lite")
+    assert result.returncode == 0, result.stdout + result.stderr
+    (table,) = json.loads((tmp_path / "suite.json").read_text())["tables"]
+    theirs = table["results"]["tiny"]["lite"]
+    assert theirs["value"] > 0, theirs["failure"]
+    assert theirs["relative_error"] < race.TOLERANCE
+
+
 def test_an_unknown_model_is_refused(bench):
     result = bench("--models huge")
     assert result.returncode == 1
