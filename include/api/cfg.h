@@ -8,15 +8,16 @@
 
 namespace mindspore {
 
-/// Upstream scales the loss to keep float16 gradients in range. Ours are float32 at every level, where a scale would
-/// change no result, so of all this only the handling of overflow has an effect.
+/// Gradients are float32, but for where a graph that was exported with mixed precision casts them to float16.
 class MixPrecisionCfg {
  public:
-  bool dynamic_loss_scale_ = false;  ///< An update whose gradients are not finite is left out.
-  float loss_scale_ = 128;           ///< Must be positive.
-  bool keep_batchnorm_fp32_ = true;
+  /// An update whose gradients are not finite is left out, and halves the scale, down to 1. Otherwise it is an error.
+  bool dynamic_loss_scale_ = false;
+  float loss_scale_ = 128;           ///< Multiplies the gradients while they are float16. Must be positive.
+  bool keep_batchnorm_fp32_ = true;  ///< False only allows float16, and batch norm stays float32.
+  /// So many finite updates in a row double a dynamic scale, up to 65536.
   uint32_t num_of_not_nan_iter_th_ = 1000;
-  bool is_raw_mix_precision_ = false;
+  bool is_raw_mix_precision_ = false;  ///< The graph's own casts alone round, at any optimisation level.
 };
 
 class TrainCfg {

@@ -12,6 +12,7 @@ namespace sporeling::train {
 namespace {
 
 constexpr size_t kPlansKept = 4;
+constexpr float kLargestLossScale = 65536;
 
 std::vector<Shape> shapes_of(Tensors tensors) {
   std::vector<Shape> shapes(tensors.size());
@@ -50,6 +51,8 @@ Learner::Learner(Graph graph, std::vector<Port> predictions, const LearnerOption
     is_frozen_[i] = false;
   }
   take_updates();
+  rounds_gradients_ =
+      std::ranges::any_of(graph_.nodes, [&](const Node& node) { return rounds_gradient(graph_, node); });
 }
 
 void Learner::take_updates() {
@@ -102,7 +105,7 @@ const Learner::Planned& Learner::plan(std::span<const Shape> shapes, bool is_tra
   latest_gradients_ = {};
   const auto found = std::ranges::find_if(plans_, [&](const Planned& each) {
     return std::ranges::equal(each.shapes, shapes) && each.is_training == is_training &&
-           each.is_observed == is_observed;
+           each.is_observed == is_observed && each.loss_scale == options_.modes.loss_scale;
   });
   if (found != plans_.end()) {
     plans_.splice(plans_.begin(), plans_, found);
@@ -133,6 +136,7 @@ const Learner::Planned& Learner::plan(std::span<const Shape> shapes, bool is_tra
   plans_.push_front({{shapes.begin(), shapes.end()},
                      is_training,
                      is_observed,
+                     modes.loss_scale,
                      step.statistics,
                      Step(std::move(step.graph), *options_.kernels)});
   if (plans_.size() > kPlansKept) plans_.pop_back();
@@ -214,14 +218,23 @@ void Learner::apply(Tensors gradients, float scale) {
   update(team, gradients, scale);
 }
 
+void Learner::adapt_loss_scale(bool has_overflowed) {
+  if (!rounds_gradients_ || (!has_overflowed && ++updates_at_scale_ < options_.scale_period)) return;
+  float& scale = options_.modes.loss_scale;
+  scale = has_overflowed ? std::max(scale / 2, 1.0F) : std::min(scale * 2, kLargestLossScale);
+  updates_at_scale_ = 0;
+}
+
 void Learner::update(Team& team, Tensors gradients, float scale) {
   const ScopedFloatState float_state;
-  if (options_.largest_norm > 0 || options_.skips_overflow) {
+  if (options_.largest_norm > 0 || options_.scale_period || rounds_gradients_) {
     const double norm = scale * norm_of(team, *options_.kernels, gradients);
+    if (options_.scale_period) adapt_loss_scale(!std::isfinite(norm));
     if (!std::isfinite(norm)) {
       progress_.pending = 0;
-      if (options_.skips_overflow) return;
-      fail(Fault::kInvalidInput, "the gradients are not finite at step ", progress_.runs, "; lower the learning rate");
+      if (options_.scale_period) return;
+      fail(Fault::kInvalidInput, "the gradients are not finite at step ", progress_.runs,
+           rounds_gradients_ ? "; lower the loss scale, or make it dynamic" : "; lower the learning rate");
     }
     if (options_.largest_norm > 0) scale *= static_cast<float>(std::min(options_.largest_norm / (norm + 1e-6), 1.0));
   }

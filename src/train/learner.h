@@ -15,10 +15,12 @@ struct LearnerOptions {
   Modes modes;
   bool rebatches = false;
   uint64_t seed = 0;
-  float largest_norm = 0;       ///< Gradients are scaled down to it, unless it is 0.
-  bool skips_overflow = false;  ///< An update whose gradients are not finite is left out.
-  int64_t accumulated = 1;      ///< The runs whose gradients make one update. With 0 they wait for `apply`.
-  bool averages = false;        ///< Their mean is taken, and not their sum.
+  float largest_norm = 0;  ///< Gradients are scaled down to it, unless it is 0.
+  /// An update whose gradients are not finite is left out, and halves the loss scale. So many in a row that are finite
+  /// double it.
+  std::optional<int64_t> scale_period;
+  int64_t accumulated = 1;  ///< The runs whose gradients make one update. With 0 they wait for `apply`.
+  bool averages = false;    ///< Their mean is taken, and not their sum.
 };
 
 /// Runs a graph that has `Update`s, and carries those out. The graph's variables hold all that is learnt.
@@ -78,6 +80,7 @@ class Learner {
     std::vector<Shape> shapes;
     bool is_training;
     bool is_observed;
+    float loss_scale;
     std::vector<size_t> statistics;
     Step step;
   };
@@ -88,6 +91,7 @@ class Learner {
   const Planned& plan(std::span<const Shape> shapes, bool is_training, bool is_observed);
   Tensors run(const Planned& planned, Tensors inputs, const RunContext& context);
   void accumulate(Team& team, Tensors gradients);
+  void adapt_loss_scale(bool has_overflowed);
   void update(Team& team, Tensors gradients, float scale);
 
   Graph graph_;
@@ -100,6 +104,8 @@ class Learner {
   std::map<ValueId, float> computed_;  ///< The optimisers' numbers that the graph computes, as of the latest run.
   std::optional<float> rate_;          ///< In place of a learning rate that is no variable.
   std::list<Planned> plans_;           ///< The latest first.
+  bool rounds_gradients_ = false;
+  int64_t updates_at_scale_ = 0;
   Progress progress_;
   Tensors latest_gradients_;
 };

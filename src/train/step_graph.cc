@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ir/composer.h"
+#include "ir/ops/elementwise.h"
 #include "ir/ops/gradients.h"
 #include "ir/ops/movement.h"
 #include "ir/ops/numerics.h"
@@ -61,9 +62,15 @@ class ModeSetter {
     std::vector<ValueId> operands = node.operands;
     for (ValueId& operand : operands) operand = copies_[operand];
     if (learns && modes_.is_training) return normalized(node, operands);
+    if (modes_.loss_scale != 1 && rounds_gradient(sized_.graph, node)) return rounded_at_scale(operands[0], node);
     const auto* dropout = node.op.as<Dropout>();
     return dropout != nullptr && modes_.is_training && modes_.drops ? dropped(*dropout, operands[0])
                                                                     : builder_.add(node.op, operands);
+  }
+
+  ValueId rounded_at_scale(ValueId gradient, const Node& cast) const {
+    const ValueId rounded = c_.emit(cast.op, {c_.scaled(c_.widened(gradient), modes_.loss_scale)});
+    return c_.narrowed(c_.scaled(c_.widened(rounded), 1.0 / modes_.loss_scale), cast.type.dtype);
   }
 
   ValueId dropped(const Dropout& dropout, ValueId x) const {
@@ -164,6 +171,12 @@ Graph with_gradients(Graph graph) {
 }
 
 }  // namespace
+
+bool rounds_gradient(const Graph& graph, const Node& node) {
+  const auto* cast = node.op.as<Cast>();
+  return cast != nullptr && is_half(cast->to) && !cast->is_implied && node.origin != kNoOrigin &&
+         (*graph.origins)[node.origin].name.find("Gradients") != std::string::npos;
+}
 
 StepGraph make_step_graph(const Sized& sized, std::span<const Variable> variables, std::vector<bool> is_frozen,
                           const Modes& modes) {

@@ -10,7 +10,12 @@ struct Modes {
   bool drops = true;
   float momentum_scale = 1;       ///< For each batch norm's own.
   std::optional<float> momentum;  ///< In place of that.
+  float loss_scale = 1;           ///< For the nodes that `rounds_gradient` accepts.
 };
+
+/// Whether it is a cast to a 16-bit float in a file's own backward pass. All else is float32, so to scale the gradient
+/// there alone has the effect of scaling the loss.
+bool rounds_gradient(const Graph& graph, const Node& node);
 
 /// Its inputs are those of a `Sized`, and then an int64 [2] that decides what is dropped. Its outputs are the same too,
 /// and then the next value of each of `statistics`.

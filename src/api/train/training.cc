@@ -14,14 +14,18 @@ train::Learner learner_of(Graph graph, const mindspore::TrainCfg& config, const 
   const OptimizationLevel level = config.optimization_level_;
   if (level != kO0 && level != kO2 && level != kO3 && level != kAuto)
     refuse(kLiteParamInvalid, "there is no optimisation level ", uint32_t{level});
-  if (!(config.mix_precision_cfg_.loss_scale_ > 0)) refuse(kLiteParamInvalid, "the loss scale must be positive");
+  const MixPrecisionCfg& mixed = config.mix_precision_cfg_;
+  if (!(mixed.loss_scale_ > 0 && std::isfinite(mixed.loss_scale_)))
+    refuse(kLiteParamInvalid, "the loss scale must be a positive number");
   std::vector<Port> predictions = train::find_predictions(graph, config.loss_name_);
-  return {std::move(graph),
-          std::move(predictions),
-          {.session = settings.session_options(),
-           .kernels = level == kO0 ? &settings.kernel_table() : &kernels::best_reduced(),
-           .skips_overflow = config.mix_precision_cfg_.dynamic_loss_scale_,
-           .accumulated = config.accumulate_gradients_ ? 0 : 1}};
+  return {
+      std::move(graph),
+      std::move(predictions),
+      {.session = settings.session_options(),
+       .kernels = level == kO0 || mixed.is_raw_mix_precision_ ? &settings.kernel_table() : &kernels::best_reduced(),
+       .modes = {.loss_scale = mixed.loss_scale_},
+       .scale_period = mixed.dynamic_loss_scale_ ? std::optional<int64_t>(mixed.num_of_not_nan_iter_th_) : std::nullopt,
+       .accumulated = config.accumulate_gradients_ ? 0 : 1}};
 }
 
 void deliver(const Tensor& result, const mindspore::MSTensor& output) {

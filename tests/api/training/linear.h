@@ -19,21 +19,21 @@ struct Linear {
                                               0.1F};  // Adam's first step is the rate, whatever the slope.
   static inline const Floats kScoresAfterOneStep = {0.1F, -0.1F, -0.2F, 0.2F};
 
-  static std::string file() {
-    const std::unique_ptr<Node> dense(NN::Dense({2, 2, false}));
+  static std::string file(int size = 2) {
+    const std::unique_ptr<Node> dense(NN::Dense({size, size, false}));
     Net net;
     net.Add(dense.get());
     const std::unique_ptr<Node> loss(NN::SoftmaxCrossEntropy({}));
     const std::unique_ptr<Net> whole(NN::NetWithLoss(&net, loss.get()));
     const std::unique_ptr<Node> adam(NN::Adam(net.trainable_params(), {.learning_rate_ = 0.1F}));
-    const auto rows = NN::Input({2, 2});
+    const auto rows = NN::Input({2, size});
     const auto labels = NN::Input({2}, DataType::kNumberTypeInt32);
     Model model;
     EXPECT_EQ(model.Build(GraphCell(Graph(whole.get())), adam.get(), {rows->Create("rows"), labels->Create("labels")},
                           cpu_context()),
               kSuccess);
     const std::vector<MSTensor> weights = model.GetTrainableParams();
-    fill(weights.at(0), {0, 0, 0, 0});
+    fill(weights.at(0), Floats(weights.at(0).ElementNum()));
     EXPECT_EQ(model.UpdateFeatureMaps(weights), kSuccess);
     Buffer buffer;
     EXPECT_EQ(Serialization::ExportModel(model, kMindIR, &buffer, kNoQuant, false), kSuccess);
