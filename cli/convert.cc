@@ -7,8 +7,11 @@
 
 #include "files.h"
 #include "made_up_inputs.h"
+#include "quantize_report.h"
+#include "reordered.h"
 #include "table.h"
 #include "text.h"
+#include "timing.h"
 
 namespace sporeling::cli {
 namespace {
@@ -22,27 +25,6 @@ mindspore::ModelType type_of(const std::string& path) {
     fail("cannot tell what to write from {}: end it in .ms or .onnx", quote(path));
   return extension == ".ms" ? mindspore::kMindIR_Lite : mindspore::kONNX;
 }
-
-/// A tensor of the model as the converted one has it.
-struct Reordered {
-  Reordered(const MSTensor& tensor, mindspore::Format wanted) : shape(tensor.Shape()) {
-    if (shape.size() != 4 || wanted == mindspore::DEFAULT_FORMAT || wanted == tensor.format()) return;
-    const bool to_last = wanted == mindspore::NHWC;
-    rows = to_last ? shape[1] : shape[1] * shape[2];
-    columns = to_last ? shape[2] * shape[3] : shape[3];
-    std::rotate(shape.begin() + 1, shape.begin() + (to_last ? 2 : 3), shape.end());
-  }
-
-  /// Where the element at `position` in the converted tensor comes from.
-  int64_t source_of(int64_t position) const {
-    const int64_t within = position % (rows * columns);
-    return position - within + within % rows * columns + within / rows;
-  }
-
-  Shape shape;
-  int64_t rows = 1;  ///< Each image is a matrix that is transposed.
-  int64_t columns = 1;
-};
 
 /// Runs the model on the given samples, or on made-up ones at the first size that it takes.
 void run_sample(LoadedModel& model, const ConvertJob& job, const ConvertOptions& options) {
@@ -68,11 +50,14 @@ void run_sample(LoadedModel& model, const ConvertJob& job, const ConvertOptions&
        status.GetErrDescription());
 }
 
-void copy_inputs(mindspore::Model& from, mindspore::Model& to, mindspore::Format format) {
+void copy_inputs(std::vector<MSTensor> sources, mindspore::Model& to, mindspore::Format format) {
   std::vector<MSTensor> inputs = to.GetInputs();
+  // A training graph is written without its labels.
+  if (sources.size() > inputs.size())
+    std::erase_if(sources,
+                  [&](const MSTensor& each) { return std::ranges::count(inputs, each.Name(), &MSTensor::Name) == 0; });
   std::vector<Shape> shapes;
   shapes.reserve(inputs.size());
-  const std::vector<MSTensor> sources = from.GetInputs();
   for (const MSTensor& source : sources) shapes.push_back(Reordered(source, format).shape);
   check(to.Resize(inputs, shapes));
   auto next = sources.begin();
@@ -114,7 +99,7 @@ double distance(const MSTensor& expected, const MSTensor& got, mindspore::Format
 std::string compare(LoadedModel& model, mindspore::Model& converted, const ConvertJob& job,
                     const ConvertOptions& options) {
   run_sample(model, job, options);
-  copy_inputs(model.api(), converted, options.input_format);
+  copy_inputs(model.api().GetInputs(), converted, options.input_format);
   check(converted.Predict());
   const std::vector<MSTensor> expected = model.api().GetOutputs();
   const std::vector<MSTensor> got = converted.GetOutputs();
@@ -124,6 +109,43 @@ std::string compare(LoadedModel& model, mindspore::Model& converted, const Conve
     rows.push_back({got[i].Name(), text("{:.1e}", distance(expected[i], got[i], options.output_format))});
   return text("\nRelative L2 difference from the source, on {} inputs\n{}",
               job.inputs.empty() ? "made-up" : "the given", table(std::move(rows), "<>", "  "));
+}
+
+/// Leaves a sample in the model's inputs, if there is any.
+QuantizeReport quantize(LoadedModel& model, const ConvertJob& job, const ConvertOptions& options,
+                        QuantizeOptions quantization, mindspore::Buffer& bytes) {
+  if (!job.calibration.paths.empty()) {
+    std::vector<Port> inputs = model.declared_inputs();
+    for (Port& input : inputs) {
+      if (options.input_shapes.contains(input.name)) input.shape = options.input_shapes.at(input.name);
+    }
+    quantization.samples = read_samples(model, inputs, job.calibration);
+    copy_inputs(quantization.samples[0], model.api(), mindspore::DEFAULT_FORMAT);
+  } else if (job.compares) {
+    run_sample(model, job, options);
+    quantization.samples = {model.api().GetInputs()};
+    quantization.bias_correction = false;
+  }
+  QuantizeReport report;
+  check(QuantizeModel(model.api(), options, quantization, &bytes, &report));
+  return report;
+}
+
+std::string gains(LoadedModel& model, mindspore::Model& converted, const ConvertJob& job, size_t size) {
+  std::vector<Row> rows = {{"", "Source", "Quantized"}};
+  std::error_code error;
+  if (const uintmax_t before = std::filesystem::file_size(job.model, error); !error)
+    rows.push_back({"Size", byte_size(before), byte_size(size),
+                    text("{:.2f} of it", static_cast<double>(size) / static_cast<double>(before))});
+  if (job.compares) {
+    constexpr Budget kBudget = {.seconds = 0.3};
+    copy_inputs(model.api().GetInputs(), converted, job.options.input_format);
+    const double before = time_runs(model.api(), kBudget).p50;
+    const double after = time_runs(converted, kBudget).p50;
+    rows.push_back(
+        {"Latency", text("{:.3f} ms", before), text("{:.3f} ms", after), text("{:.2f} times as fast", before / after)});
+  }
+  return "\n" + table(std::move(rows), "<>><");
 }
 
 }  // namespace
@@ -137,15 +159,27 @@ void convert(const ConvertJob& job, LoadedModel& model) {
   }
   mindspore::Buffer bytes;
   std::vector<std::string> notes;
-  check(Convert(model.api(), options, &bytes, &notes));
+  QuantizeReport quantized;
+  if (job.quantization) {
+    quantized = quantize(model, job, options, *job.quantization, bytes);
+    notes = quantized.notes;
+  } else {
+    check(Convert(model.api(), options, &bytes, &notes));
+  }
   mindspore::Model converted;
   check(converted.Build(bytes.Data(), bytes.DataSize(), options.type, context_for(job.engine), options.key,
                         options.mode, ""));
 
   std::string report = text("Wrote {}, {}\n\nInputs\n{}", quote(job.output), byte_size(bytes.DataSize()),
                             port_table(ports_of(converted.GetInputs())));
-  if (job.compares) report += compare(model, converted, job, options);
+  if (job.quantization) {
+    report += gains(model, converted, job, bytes.DataSize()) +
+              quantize_report(quantized, job.calibration.paths.empty() && job.inputs.empty());
+  } else if (job.compares) {
+    report += compare(model, converted, job, options);
+  }
   replace_file(job.output, {{static_cast<const char*>(bytes.Data()), bytes.DataSize()}});
+  if (!job.nodes_file.empty()) replace_file(job.nodes_file, {nodes_as_csv(quantized)});
   for (const std::string& note : notes) print_message(note);
   print(report);
 }

@@ -67,7 +67,8 @@ std::string shape_option(const Port& input) {
 
 }  // namespace
 
-std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std::vector<std::string>& arguments) {
+std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std::vector<std::string>& arguments,
+                                      std::string_view flag) {
   std::vector<std::optional<std::string>> named(inputs.size());
   std::vector<std::string> unnamed;
   for (const std::string& argument : arguments) {
@@ -79,7 +80,7 @@ std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std
     }
   }
   if (arguments.size() != inputs.size()) {
-    fail("got {} (-i), but {}", counted(arguments.size(), "input file"), describe(inputs));
+    fail("got {} ({}), but {}", counted(arguments.size(), "input file"), flag, describe(inputs));
   }
   std::vector<std::string> paths;
   paths.reserve(named.size());

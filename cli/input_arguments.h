@@ -15,7 +15,8 @@
 namespace sporeling::cli {
 
 /// A path for each input, from [NAME=]FILE arguments.
-std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std::vector<std::string>& arguments);
+std::vector<std::string> choose_files(const std::vector<Port>& inputs, const std::vector<std::string>& arguments,
+                                      std::string_view flag = "-i");
 
 /// `source` names what has that type and shape, for the message.
 void require_fit(const Port& input, mindspore::DataType type, const Shape& shape, std::string_view source);

@@ -15,6 +15,7 @@
 #include "run.h"
 #include "text.h"
 #include "train/train.h"
+#include "weight_type.h"
 
 namespace sporeling::cli {
 namespace {
@@ -100,7 +101,8 @@ void add_preparation(CLI::App& command, Preparation& preparation) {
            "Resize the shorter side, or both; to the input's size by default");
   add_list("--crop", preparation.crop, "SIDE|H,W", 2, "Then keep this much of the centre");
   add_choice("--interpolation", preparation.interpolation,
-             {"bilinear", "bicubic", "nearest", "opencv-linear", "opencv-area"}, "Pillow's bilinear by default");
+             {"bilinear", "bicubic", "nearest", "opencv-linear", "opencv-cubic", "opencv-area"},
+             "Pillow's bilinear by default");
   add("--scale", preparation.scale, "S", "Multiplies the values; by default 1/255 for images and 1 for sound")
       ->check(CLI::Range(1e-30, 1e30).description(""));
   add_list("--mean", preparation.mean, "M|R,G,B", 3, "Is then subtracted");
@@ -182,8 +184,59 @@ void add_layout(CLI::App& command, const std::string& flag, const std::string& d
       ->transform(CLI::IsMember({"nchw", "nhwc"}, CLI::ignore_case).description(""));
 }
 
+/// `names` are in the enumeration's order, and the first is the default.
+template <typename Enumeration>
+CLI::Option* add_enumeration(CLI::App& command, const char* flag, Enumeration& value,
+                             const std::vector<std::string>& names) {
+  const auto set = [&value, names](const std::string& name) {
+    value = static_cast<Enumeration>(std::ranges::find(names, name) - names.begin());
+  };
+  return command.add_option_function<std::string>(flag, set, names[0] + " by default")
+      ->type_name(join(names, "|"))
+      ->check(CLI::IsMember(names).description(""));
+}
+
+/// What the flags say, until it is known whether they ask for quantization at all.
+struct QuantizeFlags {
+  QuantizeOptions options;
+  int bits = 8;
+  CLI::Option* mode = nullptr;
+};
+
+void add_quantization(CLI::App& command, ConvertJob& job, QuantizeFlags& flags) {
+  QuantizeOptions& options = flags.options;
+  flags.mode = add_enumeration(command, "--quantize", options.mode, {"weight", "dynamic", "full"})
+                   ->description("The weights alone, the data of products too, or all, which needs --calibration")
+                   ->group("Quantization");
+  const auto own = [&](CLI::Option* option) { return option->needs(flags.mode)->group("Quantization"); };
+  const auto add = [&](const char* flag, auto& value, const char* type, const char* description) {
+    return own(command.add_option(flag, value, description)->type_name(type)->allow_extra_args(false));
+  };
+  const auto add_type = [&](const char* flag, mindspore::DataType& type, const char* description) {
+    const auto set = [&type](const std::string& name) {
+      type = std::ranges::find(element_types(), name, &ElementType::name)->id;
+    };
+    own(command.add_option_function<std::string>(flag, set, description)
+            ->type_name("float32|int8|uint8")
+            ->check(CLI::IsMember({"float32", "int8", "uint8"}).description("")));
+  };
+  add("--bits", flags.bits, "N", "For each weight, from 1 to 16; 8 by default")
+      ->check(CLI::Range(1, 16).description(""));
+  add("--calibration", job.calibration.paths, "[NAME=]X.npy|FOLDER",
+      "Samples along the first axis, or a file for each; once for each input")
+      ->excludes("--input");
+  own(add_enumeration(command, "--ranges", options.calibration, {"min-max", "kl", "outliers"}));
+  add("--max-error", options.max_error, "E",
+      "Keep the most harmful nodes in float until no output's relative error is above this");
+  add("--keep", options.skipped_nodes, "NODE", "Keep this node in float; may be repeated");
+  add_type("--input-type", options.input_type, "Of the inputs that are floats");
+  add_type("--output-type", options.output_type, "The same for outputs");
+  add_preparation(command, job.calibration.preparation);
+}
+
 void add_convert(CLI::App& app, ConvertJob& job) {
-  CLI::App& command = add_command(app, "convert", "Write a model as .ms or ONNX, and compare the two", job.model);
+  CLI::App& command =
+      add_command(app, "convert", "Write a model as .ms or ONNX, perhaps quantized, and compare the two", job.model);
   command.add_option("OUT", job.output, "The file to write, whose extension is .ms or .onnx")
       ->required()
       ->type_name("");
@@ -198,22 +251,18 @@ void add_convert(CLI::App& app, ConvertJob& job) {
           "--no-compare", [&job] { job.compares = false; }, "Run neither model")
       ->excludes(inputs);
   add_opening(command, job.engine);
-  command.callback([&job] {
+  const auto flags = std::make_shared<QuantizeFlags>();
+  add_quantization(command, job, *flags);
+  command.callback([&job, flags] {
+    if (flags->mode->count() > 0) {
+      flags->options.weight_type = weight_type(flags->bits, flags->options.mode);
+      job.quantization = flags->options;
+      if (flags->options.mode == QuantizeOptions::Mode::kFull && job.calibration.paths.empty())
+        throw CLI::ValidationError("--quantize full", "needs --calibration");
+    }
     LoadedModel model(job.model, job.engine);
     convert(job, model);
   });
-}
-
-/// `names` are in the enumeration's order, and the first is the default.
-template <typename Enumeration>
-CLI::Option* add_enumeration(CLI::App& command, const char* flag, Enumeration& value,
-                             const std::vector<std::string>& names) {
-  const auto set = [&value, names](const std::string& name) {
-    value = static_cast<Enumeration>(std::ranges::find(names, name) - names.begin());
-  };
-  return command.add_option_function<std::string>(flag, set, names[0] + " by default")
-      ->type_name(join(names, "|"))
-      ->check(CLI::IsMember(names).description(""));
 }
 
 CLI::Validator ends_with(const std::string& one, const std::string& other) {

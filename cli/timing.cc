@@ -36,6 +36,19 @@ Latency summarize(std::vector<double> times) {
           .mean = std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size())};
 }
 
+/// Empty unless the model is quantized.
+std::string quantized_shares(const std::vector<StepTiming>& steps, double total) {
+  double integers = 0;
+  double conversions = 0;
+  for (const StepTiming& step : steps) {
+    if (step.kernel.starts_with("int8 ")) integers += step.latency.p50;
+    if (step.kernel.starts_with("quantize") || step.kernel.starts_with("dequantize")) conversions += step.latency.p50;
+  }
+  if (integers + conversions == 0) return "";
+  return text("Steps in integers take {:.1f}%, and conversions to and from them {:.1f}%.\n", 100 * integers / total,
+              100 * conversions / total);
+}
+
 }  // namespace
 
 Latency time_calls(const Budget& budget, const std::function<void()>& call) {
@@ -90,7 +103,7 @@ std::string step_table(const std::vector<StepTiming>& steps) {
                     step.node});
   }
   rows.push_back({"Sum", text("{:.4f}", total)});
-  return table(std::move(rows), ">>>>><<");
+  return table(std::move(rows), ">>>>><<") + quantized_shares(steps, total);
 }
 
 double gflops_per_second(double flops, const Latency& latency) {

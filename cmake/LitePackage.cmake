@@ -8,7 +8,7 @@ sporeling_shared_library(lite_shared)
 get_directory_property(kernel_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/kernels BUILDSYSTEM_TARGETS)
 add_library(lite_static STATIC)
 foreach(target IN LISTS kernel_targets ITEMS sporeling_base sporeling_ir sporeling_passes sporeling_formats
-                                             sporeling_runtime sporeling_train sporeling_api)
+                                             sporeling_runtime sporeling_train sporeling_quantize sporeling_api)
   target_sources(lite_static PRIVATE $<TARGET_OBJECTS:${target}>)
   add_dependencies(lite_static ${target})
 endforeach()

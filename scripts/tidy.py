@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CLANG_FLAGS = ["-Wno-unknown-warning-option", "-Wreserved-identifier", "-fdelayed-template-parsing"]
 # Without its precompiled header, a file must also include what it needs.
 PRECOMPILED = re.compile(r" -fpch-preprocess| -Winvalid-pch -include \S+")
+GCC_TUNING = re.compile(r"-fno-tree-|-fvect-cost-model|--param")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def verify(unit: Unit, passed: set[str]) -> str | None:
     line = f"{name} {digest(unit)}"
     if line in passed:
         return line
-    command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, *CLANG_FLAGS]
+    flags = [flag for flag in unit.flags if not GCC_TUNING.match(flag)]
+    command = ["clang-tidy", "--quiet", str(unit.source), "--", *flags, *CLANG_FLAGS]
     result = subprocess.run(command, cwd=unit.directory, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(f"FAILED {name}\n{result.stdout}{result.stderr}", flush=True)

@@ -14,18 +14,30 @@ if(NOT SPORELING_SANITIZE)
 endif()
 sporeling_module(runtime sporeling_passes sporeling_kernels)
 sporeling_module(train sporeling_runtime sporeling_formats)
+sporeling_module(quantize sporeling_runtime sporeling_formats)
 if(NOT SPORELING_SANITIZE)
-  target_compile_options(sporeling_passes PRIVATE -Os)
-  target_compile_options(sporeling_train PRIVATE -Os)
+  foreach(module passes train quantize)
+    target_compile_options(sporeling_${module} PRIVATE -Os)
+  endforeach()
+  # Only the kernels' loops repay their padding.
+  foreach(module ir runtime)
+    target_compile_options(sporeling_${module} PRIVATE -falign-functions=1
+                                                       $<$<CXX_COMPILER_ID:GNU>:-falign-jumps=1 -falign-labels=1>)
+  endforeach()
 endif()
 if(SPORELING_SANITIZE MATCHES address)
   foreach(module base ir runtime)
     target_compile_options(sporeling_${module} PRIVATE -O1)
   endforeach()
 endif()
-# Its plain loops are written for the vectoriser, which -O2 all but turns off.
 if(NOT SPORELING_SANITIZE)
-  set_source_files_properties(runtime/lower/logic.cc PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+  # Its plain loops are written for the vectoriser, which -O2 all but turns off. -O3 would double their size.
+  set_source_files_properties(
+    runtime/lower/logic.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+    "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;--param=vect-epilogues-nomask=0>")
+  # No run waits for these.
+  set_source_files_properties(ir/composer.cc ir/lineage.cc runtime/check.cc runtime/check_phases.cc
+                              PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -Os)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/Schema.cmake)
 add_subdirectory(api)

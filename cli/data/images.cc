@@ -63,11 +63,10 @@ std::vector<std::shared_ptr<mindspore::dataset::TensorTransform>> image_transfor
     size = preset.share > 0 ? std::vector{static_cast<int32_t>(std::ranges::max(crop) / preset.share)}
            : crop.empty()   ? axes.size
                             : size;
-  const std::map<std::string, InterpolationMode> modes = {{"bilinear", InterpolationMode::kLinearPil},
-                                                          {"bicubic", InterpolationMode::kCubicPil},
-                                                          {"nearest", InterpolationMode::kNearestNeighbour},
-                                                          {"opencv-linear", InterpolationMode::kLinear},
-                                                          {"opencv-area", InterpolationMode::kArea}};
+  const std::map<std::string, InterpolationMode> modes = {
+      {"bilinear", InterpolationMode::kLinearPil},       {"bicubic", InterpolationMode::kCubicPil},
+      {"nearest", InterpolationMode::kNearestNeighbour}, {"opencv-linear", InterpolationMode::kLinear},
+      {"opencv-cubic", InterpolationMode::kCubic},       {"opencv-area", InterpolationMode::kArea}};
 
   std::vector<std::shared_ptr<mindspore::dataset::TensorTransform>> steps;
   if (!size.empty())

@@ -166,6 +166,9 @@ void run(const Flags& flags, const std::string& name) {
     if (!path.ends_with(".ms")) path += ".ms";
     check(Serialization::ExportModel(trial.model(), mindspore::kMindIR, path, mindspore::kNoQuant, is_for_inference));
     Trial(flags, path, is_for_inference ? "" : flags.string("bbModelFile")).compare();
+    if (is_for_inference)
+      check(Serialization::ExportModel(trial.model(), mindspore::kMindIR, path.insert(path.size() - 3, "_qt"),
+                                       mindspore::kWeightQuant));
   }
   trial.compare();
   print(text("Run NetTrain {} Success.\n", name));

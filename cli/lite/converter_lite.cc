@@ -3,8 +3,8 @@
 #include "../convert.h"
 #include "../key.h"
 #include "../text.h"
+#include "converter_config.h"
 #include "flags.h"
-#include "include/sporeling/text_files.h"
 
 namespace sporeling::cli {
 namespace {
@@ -13,12 +13,13 @@ constexpr Flag kFlags[] = {
     {"fmk", "", "The source's format: ONNX, TFLITE, MINDIR or MSLITE"},
     {"modelFile", "", "The source"},
     {"outputFile", "", "The result, to which .ms is added"},
-    {"configFile", "", "An INI file"},
+    {"configFile", "", "An INI file, which may ask for quantization"},
     {"inputShape", "", "Fixes the inputs' sizes, as in a:1,3,224,224;b:1,8"},
     {"inputDataFormat", "",
      "NHWC or NCHW, for inputs of four axes. MINDIR gets NHWC by default, and the rest keep theirs"},
     {"outputDataFormat", "", "The same for the outputs, which keep theirs by default"},
-    {"inputDataType", "DEFAULT", "INT64 keeps int64 inputs, which otherwise become int32"},
+    {"inputDataType", "DEFAULT",
+     "INT64 keeps int64 inputs, which otherwise become int32. With FULL_QUANT, INT8 or UINT8 replaces float"},
     {"outputDataType", "DEFAULT", "The same for the outputs"},
     {"fp16", "off", "on stores the weights as float16"},
     {"infer", "false", "Runs both models on made-up inputs, and prints the difference"},
@@ -45,35 +46,23 @@ void check_framework(const std::string& name) {
     fail("--fmk=OM is not supported: it is compiled for Ascend, so use the model that it was made from");
 }
 
-void check_config(const std::string& path) {
-  Config config;
-  if (!path.empty()) check(ReadConfig(path, &config));
-  for (const auto& [section, entries] : config) {
-    for (const auto& [key, value] : entries) {
-      const bool tunes_fusion = section == "registry" && (key == "disable_fusion" || key == "fusion_blacklists");
-      if (tunes_fusion || value.empty()) continue;
-      const bool quantizes = section.find("quant") != section.npos || section == "data_preprocess_param";
-      fail("{} in [{}] of {} is not supported: {}", quote(key), printable(section), quote(path),
-           quantizes ? "Sporeling runs quantized files, but does not quantize; remove the section to write float32, or "
-                       "use --fp16=on"
-                     : "remove it");
-    }
-  }
-}
-
 mindspore::Format format_of(const Flags& flags, std::string_view name, mindspore::Format fallback) {
   const std::string& format = flags.one_of(name, {"", "NHWC", "NCHW"});
   return format.empty() ? fallback : format == "NHWC" ? mindspore::NHWC : mindspore::NCHW;
 }
 
-/// Whether int64 becomes int32. The other types choose how a quantized model meets its caller, which cannot change.
-bool narrows(const Flags& flags, std::string_view name, const std::vector<mindspore::MSTensor>& ports) {
+/// Whether int64 becomes int32. The other types choose how a quantized model meets its caller, which only full
+/// quantization can change: it gives `of_floats` to set.
+bool narrows(const Flags& flags, std::string_view name, const std::vector<mindspore::MSTensor>& ports,
+             mindspore::DataType* of_floats) {
   using enum mindspore::DataType;
   const std::string& type = flags.one_of(name, {"DEFAULT", "FLOAT", "INT8", "UINT8", "INT32", "INT64"});
   const mindspore::DataType wanted = type == "FLOAT"  ? kNumberTypeFloat32
                                      : type == "INT8" ? kNumberTypeInt8
                                                       : kNumberTypeUInt8;
+  if (of_floats != nullptr && type.ends_with("INT8")) *of_floats = wanted;
   for (const mindspore::MSTensor& port : ports) {
+    if (of_floats != nullptr && port.DataType() == kNumberTypeFloat32) continue;
     const bool is_real = port.DataType() == kNumberTypeFloat32 || !port.QuantParams().empty();
     if (!is_real || port.DataType() == wanted || type == "DEFAULT" || type == "INT32" || type == "INT64") continue;
     fail("--{}={} is not supported for {}, which is {}: leave the flag out to keep its type", name, type,
@@ -86,11 +75,11 @@ void run(const Flags& flags) {
   check_framework(flags.required("fmk"));
   const bool is_mindir = flags.one_of("fmk", {"ONNX", "TFLITE", "MINDIR", "MSLITE"}) == "MINDIR";
   flags.one_of("optimize", {"general", "none"});
-  check_config(flags.string("configFile"));
   const std::string& output = flags.required("outputFile");
   ConvertJob job{.model = flags.required("modelFile"),
                  .output = output.ends_with(".ms") ? output : output + ".ms",
                  .compares = flags.is_set("infer")};
+  if (const std::string& config = flags.string("configFile"); !config.empty()) read_converter_config(config, job);
   job.engine.key = parse_key(flags.string("decryptKey"), "--decryptKey");
   job.engine.key_mode = flags.one_of("decryptMode", {"AES-GCM", "AES-CBC"});
   ConvertOptions& options = job.options;
@@ -108,8 +97,13 @@ void run(const Flags& flags) {
     for (const Port& input : model.declared_inputs())
       options.input_names[input.name] = input.name.substr(input.name.find(':') + 1);
   }
-  options.int32_inputs = narrows(flags, "inputDataType", model.api().GetInputs());
-  options.int32_outputs = narrows(flags, "outputDataType", model.api().GetOutputs());
+  QuantizeOptions* full =
+      job.quantization && job.quantization->mode == QuantizeOptions::Mode::kFull ? &*job.quantization : nullptr;
+  options.int32_inputs =
+      narrows(flags, "inputDataType", model.api().GetInputs(), full != nullptr ? &full->input_type : nullptr);
+  options.int32_outputs =
+      narrows(flags, "outputDataType", model.api().GetOutputs(), full != nullptr ? &full->output_type : nullptr);
+  job.calibration.bare_format = options.input_format;
   convert(job, model);
   print("CONVERT RESULT SUCCESS:0\n");
 }

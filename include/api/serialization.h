@@ -28,7 +28,10 @@ class MS_API Serialization {
   static Status SetParameters(const std::map<std::string, Buffer>& parameters, Model* model);
 
   /// Writes a built model of any format, with its present weights: as .ms for `kMindIR` and `kMindIR_Lite`, and as ONNX
-  /// for `kONNX`. What the format cannot express gives `kLiteError`, and any quantization `kLiteNotSupport`.
+  /// for `kONNX`. What the format cannot express gives `kLiteError`.
+  ///
+  /// Both quantizations are to 8 bits, as `sporeling::QuantizeModel` does them by default. `kFullQuant` calibrates on
+  /// what the model's own input tensors hold.
   ///
   /// Of a training graph, that is the network without its loss. Unless `export_inference_only`, it is instead the file
   /// that it came from, with the present weights and optimiser state, and without any backbone.

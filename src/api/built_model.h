@@ -37,6 +37,7 @@ class BuiltModel {
   /// Refuses if a delegate has changed it.
   const Graph& file_graph() const;
   const Session& session() const { return session_; }
+  const SessionOptions& options() const { return options_; }
   const std::vector<mindspore::MSTensor>& inputs() const { return inputs_; }
   /// Those of the present mode.
   const std::vector<mindspore::MSTensor>& outputs() const { return is_training() ? training_->outputs : outputs_; }

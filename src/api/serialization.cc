@@ -1,5 +1,6 @@
 #include "include/api/serialization.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include "api/failure.h"
 #include "api/model_access.h"
 #include "api/sources.h"
+#include "api/writing.h"
 #include "base/replace_file.h"
 #include "formats/write_model.h"
 #include "include/sporeling/convert.h"
@@ -42,54 +44,28 @@ std::shared_ptr<const FileBytes> open(const std::string& path) {
   return std::make_shared<const FileBytes>(lacks_extension ? path + ".ms" : path);
 }
 
-std::optional<bool> has_channels_last(mindspore::Format format) {
-  if (format == mindspore::DEFAULT_FORMAT) return std::nullopt;
-  if (format != mindspore::NCHW && format != mindspore::NHWC)
-    refuse(kLiteParamInvalid, "a layout must be NCHW or NHWC");
-  return format == mindspore::NHWC;
-}
-
-WrittenModel write(const mindspore::Model& model, const ConvertOptions& given) {
-  if (given.type != mindspore::kMindIR && given.type != mindspore::kMindIR_Lite && given.type != mindspore::kONNX) {
-    refuse(kLiteParamInvalid, "only kMindIR, kMindIR_Lite and kONNX can be written");
+std::string exported(const mindspore::Model& model, const ConvertOptions& options,
+                     mindspore::QuantizationType quantization, bool is_for_inference) {
+  using namespace mindspore;
+  if (quantization != kNoQuant && quantization != kWeightQuant && quantization != kFullQuant)
+    refuse(kLiteParamInvalid, "there is no quantization number ", uint32_t{quantization});
+  const api::ModelAccess access(model);
+  const api::BuiltModel& built = access.to_read();
+  if (!is_for_inference && built.is_trainable()) {
+    if (options.type == kONNX || !options.outputs.empty() || quantization != kNoQuant)
+      refuse(kLiteParamInvalid, "a training graph can only be written whole, in float, and not as ONNX");
+    return train::rewritten_file(built.trainable().learner.graph());
   }
-  WriteOptions options{
-      .format = given.type == mindspore::kONNX ? WriteOptions::Format::kOnnx : WriteOptions::Format::kMs,
-      .halves_weights = given.fp16,
-      .outputs = given.outputs,
-      .input_names = given.input_names,
-      .inputs_have_channels_last = has_channels_last(given.input_format),
-      .outputs_have_channels_last = has_channels_last(given.output_format),
-      .narrows_inputs = given.int32_inputs,
-      .narrows_outputs = given.int32_outputs,
-      .secret = api::secret_of(given.key, given.mode)};
-  for (const auto& [name, shape] : given.input_shapes) options.shapes[name] = Shape(shape);
-  const api::ModelAccess access(model);
-  if (!access.to_read().is_trainable()) return write_model(access.to_read().file_graph(), options);
-  const Graph network = access.to_read().trainable().inference_graph();
-  // Naming the outputs leaves the labels out.
-  for (size_t i = 0; given.outputs.empty() && i < network.outputs.size(); ++i)
-    options.outputs.push_back(network.outputs[i].name);
-  return write_model(network, options);
-}
-
-std::string exported(const mindspore::Model& model, const ConvertOptions& options, bool is_for_inference) {
-  const api::ModelAccess access(model);
-  if (is_for_inference || !access.to_read().is_trainable()) return write(model, options).bytes;
-  if (options.type == mindspore::kONNX || !options.outputs.empty())
-    refuse(kLiteParamInvalid, "a training graph can only be written whole, and not as ONNX");
-  return train::rewritten_file(access.to_read().trainable().learner.graph());
-}
-
-ConvertOptions options_of(mindspore::ModelType type, mindspore::QuantizationType quantization,
-                          const std::vector<std::string>& outputs) {
-  if (quantization != mindspore::kNoQuant)
-    refuse(mindspore::kLiteNotSupport, "a model cannot be quantized as it is written");
-  return {.type = type, .outputs = outputs};
-}
-
-void fill(mindspore::Buffer& buffer, const std::string& bytes) {
-  if (!buffer.SetData(bytes.data(), bytes.size())) throw std::bad_alloc();
+  if (quantization == kWeightQuant) return api::quantized_file(built, options, {}, nullptr);
+  if (quantization == kFullQuant) {
+    if (std::ranges::any_of(built.inputs(), [](const MSTensor& input) { return input.Data() == nullptr; }))
+      refuse(kLiteInputTensorError,
+             "full quantization calibrates on the model's own input tensors, so fill them first");
+    return api::quantized_file(built, options, {.mode = QuantizeOptions::Mode::kFull, .samples = {built.inputs()}},
+                               nullptr);
+  }
+  const api::Writing writing(built, options);
+  return write_model(writing.graph, writing.options).bytes;
 }
 
 }  // namespace
@@ -98,8 +74,10 @@ mindspore::Status Convert(const mindspore::Model& model, const ConvertOptions& o
                           std::vector<std::string>* notes) {
   return api::status_of([&] {
     mindspore::Buffer& buffer = non_null(converted, "the buffer");
-    WrittenModel written = write(model, options);
-    fill(buffer, written.bytes);
+    const api::ModelAccess access(model);
+    const api::Writing writing(access.to_read(), options);
+    WrittenModel written = write_model(writing.graph, writing.options);
+    api::fill(buffer, written.bytes);
     if (notes != nullptr) *notes = std::move(written.notes);
   });
 }
@@ -155,9 +133,8 @@ Status Serialization::ExportModel(const Model& model, ModelType model_type, Buff
                                   const std::vector<std::string>& output_tensor_name) {
   return status_of([&] {
     Buffer& buffer = non_null(model_data, "the buffer");
-    sporeling::fill(buffer,
-                    sporeling::exported(model, sporeling::options_of(model_type, quantization_type, output_tensor_name),
-                                        export_inference_only));
+    sporeling::api::fill(buffer, sporeling::exported(model, {.type = model_type, .outputs = output_tensor_name},
+                                                     quantization_type, export_inference_only));
   });
 }
 
@@ -167,10 +144,9 @@ Status Serialization::ExportModel(const Model& model, ModelType model_type, cons
   return status_of([&] {
     const bool is_complete =
         model_type == kONNX ? std::filesystem::path(model_file).has_extension() : model_file.ends_with(".ms");
-    sporeling::replace_file(
-        is_complete ? model_file : model_file + (model_type == kONNX ? ".onnx" : ".ms"),
-        sporeling::exported(model, sporeling::options_of(model_type, quantization_type, output_tensor_name),
-                            export_inference_only));
+    sporeling::replace_file(is_complete ? model_file : model_file + (model_type == kONNX ? ".onnx" : ".ms"),
+                            sporeling::exported(model, {.type = model_type, .outputs = output_tensor_name},
+                                                quantization_type, export_inference_only));
   });
 }
 

@@ -12,6 +12,7 @@
 #include "ir/ops/movement.h"
 #include "ir/ops/probe.h"
 #include "ir/ops/shapes.h"
+#include "ir/quantized_constant.h"
 #include "ir/undecided.h"
 
 namespace sporeling {
@@ -36,6 +37,13 @@ void check_size(const TensorType& type) {
   require(std::all_of(nonzero.begin(), nonzero.end(), [](int64_t extent) { return extent >= kDynamic; }), "the shape ",
           type.shape, " has a negative extent");
   require_support(element_count(nonzero) <= kMaxElements, "a ", type, " tensor is past the limit of 2^48 elements");
+}
+
+std::vector<std::shared_ptr<Constant>> constants_of(const Graph& graph, const Node& node) {
+  std::vector<std::shared_ptr<Constant>> constants;
+  constants.reserve(node.operands.size());
+  for (const ValueId operand : node.operands) constants.push_back(graph[operand].value);
+  return constants;
 }
 
 }  // namespace
@@ -111,9 +119,11 @@ ValueId Builder::add(Op op, std::vector<ValueId> operands) {
   check_size(node.type);
 
   node.stage = stage_of(node);
-  if (node.stage == Stage::kConstant && only_relabels(node.op)) {
+  if (node.stage == Stage::kConstant && node.op.as<ShapeOf>() == nullptr)
+    node.value = fold_quantized(node.op, constants_of(graph_, node), node.type.shape);
+  if (!node.value && node.stage == Stage::kConstant && only_relabels(node.op)) {
     node.value = std::make_shared<Constant>(graph_[node.operands[0]].value->tensor().reshaped(node.type.shape));
-  } else if (should_evaluate(node)) {
+  } else if (!node.value && should_evaluate(node)) {
     node.value = std::make_shared<Constant>(evaluate(node));
     folded_bytes_ += byte_size(node.type);
   }

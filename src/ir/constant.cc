@@ -4,6 +4,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/integers.h"
+#include "ir/elements.h"
+#include "ir/quantized_constant.h"
 
 namespace sporeling {
 namespace {
@@ -13,12 +16,26 @@ constexpr size_t kLeastEviction = size_t{32} << 10;
 
 /// Bounds what a copy holds twice.
 constexpr size_t kCopyChunk = size_t{2} << 20;
+constexpr int64_t kFewElements = 4096;
+
+bool is_packed(const TensorType& type) { return bits_of(type.dtype) <= 4 && type.dtype != DType::kBool; }
 
 }  // namespace
 
 Constant::Constant(const TensorType& type, std::span<const std::byte> bytes, std::shared_ptr<const FileBytes> file)
     : type_(type), lender_(std::move(file)), loan_(bytes) {
-  require(bytes.size() == byte_size(type), "a ", type, " tensor holds ", bytes.size(), " bytes, not ", byte_size(type));
+  const size_t size =
+      is_packed(type) ? ceil_div(checked_mul(element_count(type.shape), bits_of(type.dtype)), 8) : byte_size(type);
+  require(bytes.size() == size, "a ", type, " tensor holds ", bytes.size(), " bytes, not ", size);
+}
+
+Constant::Constant(const Shape& shape, const QuantizedForm& form)
+    : type_{form.scales.dtype(), shape}, quantized_(std::make_shared<const QuantizedForm>(form)) {
+  if (element_count(shape) <= kFewElements) {
+    tensor_ = dequantized(shape, form);
+  } else {
+    restore_ = [shape, form = quantized_] { return dequantized(shape, *form); };
+  }
 }
 
 Tensor Constant::tensor() const {
@@ -29,16 +46,17 @@ Tensor Constant::tensor() const {
 
 void Constant::read(const std::function<void(const std::byte*)>& reader) const {
   if (!lender_) return reader(tensor().bytes());
-  reader(loan_.data());
+  is_packed(type_) ? reader(unpack_bits(type_, loan_).bytes()) : reader(loan_.data());
   if (loan_.size() >= kLeastEviction) lender_->evict(loan_);
 }
 
 void Constant::end_loan() const {
+  if (quantized_) quantized_->elements->end_loan();
   if (!lender_) return;
-  tensor_ = Tensor(type_);
+  tensor_ = is_packed(type_) ? unpack_bits(type_, loan_) : Tensor(type_);
   for (size_t done = 0; done < loan_.size(); done += kCopyChunk) {
     const auto chunk = loan_.subspan(done, std::min(kCopyChunk, loan_.size() - done));
-    std::copy(chunk.begin(), chunk.end(), tensor_.bytes() + done);
+    if (!is_packed(type_)) std::copy(chunk.begin(), chunk.end(), tensor_.bytes() + done);
     if (chunk.size() >= kLeastEviction) lender_->evict(chunk);
   }
   lender_.reset();
@@ -46,6 +64,7 @@ void Constant::end_loan() const {
 
 void Constant::spend() {
   replace(nullptr);
+  quantized_.reset();
   is_spent_ = true;
 }
 

@@ -19,8 +19,20 @@ struct Lineage {
   std::vector<std::shared_ptr<Constant>> sources;
   std::function<Tensor(std::span<const Tensor>)> compute;
   std::function<Tensor(const Tensor&)> undo;  ///< If set, gives back the one source.
+  /// If set, does the work of `compute` and keeps the result quantized, or gives null.
+  std::function<std::shared_ptr<Constant>(std::span<const std::shared_ptr<Constant>>)> refold;
   int depth = 0;
   bool is_binding = false;  ///< The graph was composed for these elements, and holds for no others.
+};
+
+/// The integers that a constant's numbers stand for, as (element - zero point) * scale.
+struct QuantizedForm {
+  std::shared_ptr<Constant> elements;  ///< As many as the constant has, in any shape.
+  Dims strides;                        ///< Into those, for each of the constant's axes.
+  /// Both have one shape, of the constant's rank. Each extent divides the constant's into blocks that share them.
+  Tensor scales;
+  Tensor zero_points;
+  int bits = 8;  ///< Enough for every element and zero point, with a sign if their type has one.
 };
 
 /// A tensor whose elements never change, shared by every graph derived from one model.
@@ -30,9 +42,15 @@ struct Lineage {
 class Constant {
  public:
   explicit Constant(const Tensor& tensor) : type_(tensor.type()), tensor_(tensor) {}
-  /// Borrows `bytes`, a part of `file` that holds the dense elements at any alignment.
+  /// Borrows `bytes`, a part of `file` that holds the dense elements at any alignment. Those of under 8 bits are
+  /// packed there.
   Constant(const TensorType& type, std::span<const std::byte> bytes, std::shared_ptr<const FileBytes> file);
 
+  /// Unless they are few, it makes its numbers anew whenever they are asked for.
+  Constant(const Shape& shape, const QuantizedForm& form);
+
+  /// Null unless it was made so.
+  const QuantizedForm* quantized() const { return quantized_.get(); }
   const TensorType& type() const { return type_; }
 
   /// The elements. Ends a loan; makes a new copy each time if they have been replaced.
@@ -65,6 +83,7 @@ class Constant {
   mutable std::shared_ptr<const FileBytes> lender_;
   std::span<const std::byte> loan_;
   std::function<Tensor()> restore_;
+  std::shared_ptr<const QuantizedForm> quantized_;
   mutable std::shared_ptr<Lineage> lineage_;
   bool is_spent_ = false;
 };

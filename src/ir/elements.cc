@@ -1,5 +1,6 @@
 #include "ir/elements.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -92,12 +93,31 @@ Tensor unpack_bits(const TensorType& type, std::span<const std::byte> packed) {
   const int64_t size = ceil_div(checked_mul(element_count(type.shape), bits), 8);
   require(std::ssize(packed) == size, "a ", type, " tensor holds ", packed.size(), " bytes, not ", size);
   Tensor tensor(type);
-  int64_t at = 0;
+  std::array<uint8_t, 16> values = {};
+  for (int field = 0; field < 1 << bits && bits <= 4; ++field) values[field] = low_bits(field, type.dtype);
+  const int mask = (1 << bits) - 1;
+  size_t at = 0;
   for (uint8_t& element : tensor.elements<uint8_t>()) {
-    element = low_bits(std::to_integer<int>(packed[at / 8]) >> at % 8, type.dtype);
+    element = bits <= 4 ? values[std::to_integer<int>(packed[at / 8]) >> at % 8 & mask]
+                        : std::to_integer<uint8_t>(packed[at / 8]);
     at += bits;
   }
   return tensor;
+}
+
+std::string pack_bits(const Tensor& tensor, int bits, int64_t offset) {
+  const int64_t count = tensor.count();
+  std::string packed;
+  packed.reserve(ceil_div(count * bits, 8));
+  uint64_t pending = 0;
+  int pending_bits = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    pending |= static_cast<uint64_t>((load<int64_t>(tensor, i) + offset) & ((1 << bits) - 1)) << pending_bits;
+    for (pending_bits += bits; pending_bits >= 8; pending_bits -= 8, pending >>= 8)
+      packed += static_cast<char>(pending);
+  }
+  if (pending_bits > 0) packed += static_cast<char>(pending);
+  return packed;
 }
 
 template double load(const Tensor&, int64_t);

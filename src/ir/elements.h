@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/tensor.h"
@@ -25,6 +26,9 @@ void store(const Tensor& tensor, int64_t position, T value);
 
 /// From elements of under 8 bits that share bytes, the first in the lowest bits. Fails unless the sizes match.
 Tensor unpack_bits(const TensorType& type, std::span<const std::byte> packed);
+
+/// The opposite, for integers of which `bits` are kept, each after `offset` is added.
+std::string pack_bits(const Tensor& tensor, int bits, int64_t offset = 0);
 
 /// Calls `body(T{})` with the wide type of `dtype`'s family.
 template <typename Body>

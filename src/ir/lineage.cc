@@ -9,6 +9,7 @@
 #include "ir/ops/control.h"
 #include "ir/ops/movement.h"
 #include "ir/ops/shapes.h"
+#include "ir/quantized_constant.h"
 
 namespace sporeling {
 namespace {
@@ -60,7 +61,13 @@ class Copier {
     if (const auto given = weights_.find(lineage.name); given != weights_.end() && !lineage.name.empty()) {
       made = {std::make_shared<Constant>(take(given->first, given->second, old->type())), &given->first};
     } else if (made.cause != nullptr) {
-      made.constant = std::make_shared<Constant>(compute(lineage, *made.cause));
+      if (lineage.refold && std::ranges::none_of(lineage.sources, &Constant::is_spent))
+        made.constant = lineage.refold(lineage.sources);
+      if (!made.constant) made.constant = std::make_shared<Constant>(compute(lineage, *made.cause));
+    } else if (old->quantized() != nullptr) {
+      QuantizedForm form = *old->quantized();
+      form.elements = copy(form.elements).constant;
+      made.constant = std::make_shared<Constant>(old->type().shape, form);
     } else {
       made.constant =
           std::make_shared<Constant>(old->is_spent() ? Tensor::borrow(old->type(), nullptr) : old->tensor());
@@ -124,6 +131,11 @@ void record_fold(const Graph& graph, const Node& node) {
     op.evaluate(operands, result);
     return result;
   };
+  if (node.value->quantized() != nullptr) {
+    lineage.refold = [op = node.op, shape = node.type.shape](std::span<const Shared> operands) {
+      return fold_quantized(op, operands, shape);
+    };
+  }
   if (const auto* transpose = node.op.as<Transpose>()) {
     lineage.undo = [order = inverse_of(transpose->order)](const Tensor& x) {
       return result_of(Transpose{order}, {&x, 1});
@@ -163,6 +175,10 @@ void release_sources(const Graph& graph) {
       if (!constant) continue;
       if (seen.insert(constant.get()).second) pending.push_back(constant);
       if (uses[value] > 0) in_use.insert(constant.get());
+      if (const QuantizedForm* form = constant->quantized()) {
+        seen.insert(form->elements.get());
+        in_use.insert(form->elements.get());
+      }
     }
   });
   for (const Shared& constant : pending) {

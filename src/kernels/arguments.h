@@ -4,7 +4,7 @@
 
 #include "base/functions.h"
 
-// What the kernels are given. Steps and offsets count floats.
+// What the kernels are given. Steps and offsets count elements.
 //
 // This header is compiled for every instruction set, so its functions are always inlined: given copies to choose from,
 // the linker might hand everybody the AVX-512 one.
@@ -22,13 +22,13 @@ struct Range {
   SPORELING_INLINE int64_t size() const { return end - begin; }
 };
 
-/// Rows of consecutive floats.
-template <typename Float>
+/// Rows of consecutive elements.
+template <typename T>
 struct RowsOf {
-  Float* data = nullptr;
+  T* data = nullptr;
   int64_t step = 0;
 
-  SPORELING_INLINE Float* operator[](int64_t row) const { return data + row * step; }
+  SPORELING_INLINE T* operator[](int64_t row) const { return data + row * step; }
 };
 using Rows = RowsOf<float>;
 using ConstRows = RowsOf<const float>;
@@ -83,9 +83,10 @@ struct Panels {
 };
 
 /// The left side of a product, read where it lies. Its rows may be the windows of a convolution: they come in lines,
-/// and each consists of several runs of consecutive floats.
-struct Patches {
-  const float* data = nullptr;
+/// and each consists of several runs of consecutive elements.
+template <typename T>
+struct PatchesOf {
+  const T* data = nullptr;
   int64_t step = 0;
   int64_t run_length = 0;
   int64_t runs = 1;
@@ -96,6 +97,25 @@ struct Patches {
 
   SPORELING_INLINE bool is_zero(int64_t run) const { return zero_runs != 0 && (zero_runs >> run & 1) != 0; }
 };
+
+using Patches = PatchesOf<float>;
+
+/// Weights of 4 or 8 bits, which a float kernel expands as it uses them. Each vector of columns has, in words: its
+/// rows, 8 or 4 to a word from the lowest bits up; a float scale for each block of rows; and a byte of zero point for
+/// each. The fields have no sign, and stand for (field - zero point) * scale.
+struct Narrow {
+  int bits = 0;  ///< 0 for weights that are floats.
+  int64_t depth = 0;
+  int64_t block = 0;  ///< It divides the depth, and is whole words unless it is the depth.
+
+  SPORELING_INLINE int64_t word_rows() const { return (depth * bits + 31) / 32; }
+  SPORELING_INLINE int64_t blocks() const { return depth / block; }
+  /// For each column.
+  SPORELING_INLINE int64_t words() const { return word_rows() + blocks() + (blocks() + 3) / 4; }
+};
+
+/// The floats of scratch that a product with narrow weights needs.
+inline constexpr int64_t kNarrowScratch = int64_t{384} * 5 * kLineFloats;
 
 /// c = epilogue(a b). Each element sums its terms in order, so its bits do not depend on how the work is split.
 struct Product {
@@ -111,16 +131,18 @@ struct Product {
 };
 
 /// One image with its channels last. As a ring it keeps only the latest rows.
-struct Image {
-  float* data = nullptr;
+template <typename T>
+struct ImageOf {
+  T* data = nullptr;
   int64_t height = 0;
   int64_t width = 0;
   int64_t pixel_step = 0;
   int64_t row_step = 0;
   int64_t rows_kept = 0;
 
-  SPORELING_INLINE float* row(int64_t y) const { return data + (y < rows_kept ? y : y % rows_kept) * row_step; }
+  SPORELING_INLINE T* row(int64_t y) const { return data + (y < rows_kept ? y : y % rows_kept) * row_step; }
 };
+using Image = ImageOf<float>;
 
 /// How a window slides along one axis: output `o` reads inputs `o * stride - pad_begin + tap * dilation`.
 struct Slide {
@@ -144,6 +166,10 @@ struct Slide {
     begin = begin < 0 ? 0 : begin > size ? size : begin;
     end = end > size ? size : end;
     return {begin, end < begin ? begin : end};
+  }
+  /// How many fall in an input of this extent, or in its padding.
+  SPORELING_INLINE int64_t padded_taps(int64_t output, int64_t extent) const {
+    return taps(output, {-pad_begin, extent + pad_end}).size();
   }
 };
 
@@ -179,6 +205,7 @@ struct Winograd {
   Epilogue epilogue;
   Range tiles;  ///< Counted along the rows of one image after another.
   float* scratch = nullptr;
+  Narrow narrow;  ///< The form of the weights, if they are no floats.
 };
 
 /// Along each row: softmax(input * scale + mask). The output may be the input.

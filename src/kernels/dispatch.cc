@@ -2,6 +2,13 @@
 #include <cstdlib>
 #include <optional>
 #include <string_view>
+#include <vector>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#else
+#include <sys/auxv.h>
+#endif
 
 #include "base/error.h"
 #include "kernels/kernels.h"
@@ -24,50 +31,80 @@ extern const Kernels kKernels;
 
 namespace {
 
-/// The sets that this build has, from the plainest up.
-struct Sets {
-#if defined(__x86_64__)
-  Sets() {
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return;
-    supported = 2;
-    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vl") ||
-        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512bw")) {
-      return;
-    }
-    supported = 3;
-    Kernels& widest = all[2];
-    widest.narrower = &all[1];
-    // Zen 4 runs a 512-bit instruction as two halves.
-    if (__builtin_cpu_is("amdfam19h")) widest.narrower_cost = 1.15F;
-    if (!__builtin_cpu_supports("avx512bf16")) return;
-    reduced = widest;
-    reduced->name = "avx512bf16";
-    reduced->reduced = &avx512::kReducedKernels;
-  }
-
-  std::array<Kernels, 3> all = {baseline::kKernels, avx2::kKernels, avx512::kKernels};
-#else
-  std::array<Kernels, 1> all = {neon::kKernels};
-#endif
-  int supported = 1;
-  std::optional<Kernels> reduced;  ///< The last of `all`, with more.
+/// A value of SPORELING_MAX_ISA.
+struct Level {
+  std::string_view name;
+  const Kernels* kernels;
+  bool is_supported;
+  bool has_dot = false;
 };
 
+#if defined(__x86_64__)
+bool has_avx2_vnni() {
+  std::array<unsigned, 4> words = {};
+  return __get_cpuid_count(7, 1, words.data(), &words[1], &words[2], &words[3]) != 0 && (words[0] & bit_AVXVNNI) != 0;
+}
+
+std::vector<Level> find_levels() {
+  __builtin_cpu_init();
+  const bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return {{"baseline", &baseline::kKernels, true},
+          {"avx2", &avx2::kKernels, has_avx2},
+          {"avx2vnni", &avx2::kKernels, has_avx2 && has_avx2_vnni(), true},
+          {"avx512", &avx512::kKernels, has_avx512},
+          {"avx512vnni", &avx512::kKernels, has_avx512 && __builtin_cpu_supports("avx512vnni"), true}};
+}
+#else
+std::vector<Level> find_levels() {
+  return {{"neon", &neon::kKernels, true},
+          {"neondot", &neon::kKernels, (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0, true}};
+}
+#endif
+
+struct Sets {
+  Sets() {
+    all.reserve(levels.size());
+    for (const Level& level : levels) {
+      if (!level.is_supported) continue;
+      Kernels& set = all.emplace_back(*level.kernels);
+      if (level.has_dot) set.dot = set.extended_dot;
+#if defined(__x86_64__)
+      if (level.kernels != &avx512::kKernels) continue;
+      set.narrower = &all[1];
+      // Zen 4 runs a 512-bit instruction as two halves.
+      if (__builtin_cpu_is("amdfam19h")) set.narrower_cost = 1.15F;
+      if (!__builtin_cpu_supports("avx512bf16")) continue;
+      reduced = set;
+      reduced->name = "avx512bf16";
+      reduced->reduced = &avx512::kReducedKernels;
+#endif
+    }
+  }
+
+  std::vector<Level> levels = find_levels();
+  std::vector<Kernels> all;        ///< One for each level that is supported.
+  std::optional<Kernels> reduced;  ///< The last of those, with more.
+};
+
+/// Never destroyed, since a model may run while the process ends.
 const Sets& sets() {
-  static const Sets instance;
-  return instance;
+  static const auto* const instance = new Sets;
+  return *instance;
 }
 
 const Kernels& choose() {
-  const Kernels& widest = sets().all[sets().supported - 1];
   const char* cap = std::getenv("SPORELING_MAX_ISA");
-  if (cap == nullptr || *cap == '\0') return widest;
+  if (cap == nullptr || *cap == '\0') return sets().all.back();
   if (cap == std::string_view("baseline")) return sets().all[0];
   std::string known;
-  for (const Kernels& set : sets().all) {
-    if (cap == std::string_view(set.name)) return set.lanes < widest.lanes ? set : widest;
-    known += concat(known.empty() ? "" : ", ", set.name);
+  size_t count = 0;
+  for (const Level& level : sets().levels) {
+    count += level.is_supported ? 1 : 0;
+    if (cap == level.name) return sets().all[count - 1];
+    known += concat(known.empty() ? "" : ", ", level.name);
   }
   fail(Fault::kInvalidArgument, "SPORELING_MAX_ISA is '", cap, "', which is none of: ", known);
 }
@@ -93,13 +130,15 @@ bool has_kernel(UnaryKind kind) {
 
 bool has_kernel(BinaryKind kind) { return kind <= BinaryKind::kMax; }
 
-const Kernels* supported(int index) { return index < sets().supported ? &sets().all[index] : nullptr; }
+const Kernels* supported(int index) { return index < std::ssize(sets().all) ? &sets().all[index] : nullptr; }
 
 const Kernels& best() {
   static const Kernels& chosen = choose();
   return chosen;
 }
 
-const Kernels& best_reduced() { return sets().reduced && &best() == &sets().all.back() ? *sets().reduced : best(); }
+const Kernels& best_reduced() {
+  return sets().reduced && best().lanes == sets().reduced->lanes ? *sets().reduced : best();
+}
 
 }  // namespace sporeling::kernels

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "kernels/arguments.h"
+#include "kernels/byte_arguments.h"
 
 namespace sporeling::kernels {
 
@@ -16,7 +17,22 @@ struct ReducedKernels {
   int64_t (*scratch)(int64_t depth);
 };
 
-/// The float32 kernels of one instruction set. None allocates, fails or checks anything, and no extent is zero.
+/// The kernels that sum products of bytes, by one kind of instruction. Every kind gives the same bits, unless an
+/// epilogue has a residual or an activation, which are the float kernels' work.
+struct DotKernels {
+  void (*multiply)(const ByteProduct& product, const Requantization& requantization);
+  /// The weights are in panels of one vector. A word has four rows of the window, and the words go along its width and
+  /// then down.
+  void (*depthwise)(const ByteStencil& stencil, const ByteWeights& weights, const Requantization& requantization,
+                    void* scratch);
+};
+
+/// The floats of scratch that such a depthwise convolution needs, with any set of kernels.
+inline int64_t byte_depthwise_scratch(const Slide& y, const Slide& x, int64_t width) {
+  return (2 * ((y.size + 3) / 4) * x.reach(width + 8) + 4 * (width + 72)) * kLineFloats;
+}
+
+/// The kernels of one instruction set. None allocates, fails or checks anything, and no extent is zero.
 ///
 /// `multiply`, `winograd` and `depthwise` read whole vectors of scale and bias, so those need `kLineFloats` to spare.
 /// No other memory is touched but the elements named. Only the elementwise and row kernels may work in place.
@@ -28,7 +44,12 @@ struct Kernels {
   void (*multiply)(const Product& product);
   void (*winograd)(const Winograd& convolution);
   /// The floats of scratch that so many tiles need.
-  int64_t (*winograd_scratch)(int64_t tiles, int64_t channels);
+  int64_t (*winograd_scratch)(int64_t tiles, int64_t channels, bool is_narrow);
+  /// Gives the bits that `multiply` would for the expanded weights. `b` is their first word.
+  void (*multiply_narrow)(const Product& product, const Narrow& narrow, float* scratch);
+  /// The same for one row in one run, as fast as the weights can be fetched, and with other rounding errors. The
+  /// scratch needs twice the depth, and a line.
+  void (*multiply_narrow_row)(const Product& product, const Narrow& narrow, float* scratch);
   /// `weights` has a row for each tap. The epilogue has no residual.
   void (*depthwise)(const Stencil& stencil, ConstRows weights, const Epilogue& epilogue);
   void (*pool)(const Stencil& stencil, PoolKind kind);
@@ -61,6 +82,23 @@ struct Kernels {
   void (*add_to_maxima)(const Stencil& stencil, const Image& sums);
   void (*descend)(const Descent& descent, Range range);
 
+  // For quantized tensors. Every set gives the same bits.
+  /// Divides by `step`. NaN gives the lower bound.
+  void (*quantize)(ConstRows input, ByteRows output, Extent extent, float step, const Rounding& rounding);
+  void (*dequantize)(ConstByteRows input, Rows output, Extent extent, Scale scale);
+  void (*look_up)(ConstByteRows input, ByteRows output, Extent extent, const uint8_t* table);
+  void (*add_bytes)(ConstByteRows a, ConstByteRows b, ByteRows output, Extent extent, const ByteSum& sum);
+  /// Takes each byte less its zero point for a sum, and `scales` for the weights'.
+  void (*scale_bytes)(ConstByteRows input, Destination output, Extent extent, const float* scales,
+                      const Requantization& requantization);
+  /// Puts the channels of a row of a colour image last.
+  void (*interleave_three)(ConstByteRows planes, uint8_t* pixels, int64_t count);
+  /// Gives bytes for `kMax`, and otherwise real numbers.
+  void (*pool_bytes)(const ByteStencil& stencil, PoolKind kind, Scale scale);
+  const DotKernels* dot;
+  /// The same by the set's own dot product, which a CPU may lack.
+  const DotKernels* extended_dot = nullptr;
+
   const ReducedKernels* reduced = nullptr;
   /// The set with half the lanes, and how many times as long it takes for a full vector of these.
   const Kernels* narrower = nullptr;
@@ -74,7 +112,8 @@ struct Kernels {
 bool has_kernel(UnaryKind kind);
 bool has_kernel(BinaryKind kind);
 
-/// The instruction sets that this CPU has, from the plainest up, or null past the last.
+/// The instruction sets that this CPU has, from the plainest up, or null past the last. One that has a dot product
+/// comes twice, first without.
 const Kernels* supported(int index);
 
 /// The last supported set, or the one that the environment variable SPORELING_MAX_ISA names if that comes earlier.

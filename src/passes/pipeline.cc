@@ -1,5 +1,8 @@
 #include "passes/pipeline.h"
 
+#include <algorithm>
+
+#include "ir/ops/quantization.h"
 #include "passes/rules.h"
 
 namespace sporeling {
@@ -13,11 +16,9 @@ std::vector<Argument> with_shapes(const Graph& graph, std::span<const Shape> sha
   return arguments;
 }
 
-bool has_halves(const Graph& graph) {
+bool has_node(const Graph& graph, bool (*is_wanted)(const Node&)) {
   bool found = false;
-  for_each_graph(graph, [&](const Graph& each) {
-    for (const Node& node : each.nodes) found = found || (!node.is_constant() && is_half(node.type.dtype));
-  });
+  for_each_graph(graph, [&](const Graph& each) { found = found || std::ranges::any_of(each.nodes, is_wanted); });
   return found;
 }
 
@@ -25,8 +26,19 @@ bool has_halves(const Graph& graph) {
 
 Graph optimize(const Graph& graph) {
   static constexpr Rule kRules[] = {settle_modes, expand_powers, fuse_swish, fuse_gelu, fuse_layer_norm, fold_affine};
-  if (has_halves(graph)) return Rewriter(widen_halves(graph), kRules).finish();
+  if (has_node(graph, [](const Node& node) { return !node.is_constant() && is_half(node.type.dtype); }))
+    return Rewriter(widen_halves(graph), kRules).finish();
   return Rewriter(graph, kRules).finish();
+}
+
+Graph optimize_to_run(const Graph& graph) {
+  static constexpr Rule kRules[] = {settle_bytes, gather_quantized};
+  const auto is_quantized = [](const Node& node) {
+    return node.op.as<Quantize>() != nullptr || node.op.as<Dequantize>() != nullptr ||
+           (node.value && node.value->quantized() != nullptr);
+  };
+  Graph optimized = optimize(graph);
+  return has_node(optimized, is_quantized) ? Rewriter(optimized, kRules).for_any_type().finish() : std::move(optimized);
 }
 
 Graph specialize(const Graph& graph, std::span<const Argument> arguments) {
@@ -42,7 +54,7 @@ Graph specialize_and_optimize(const Graph& graph, std::span<const Argument> argu
   Rewriter rewriter(graph, kRules, arguments);
   Graph sized = rewriter.finish();
   if (!rewriter.has_expanded()) return sized;
-  return Rewriter(optimize(sized), kRules, arguments).finish();
+  return Rewriter(optimize_to_run(sized), kRules, arguments).finish();
 }
 
 Graph specialize_and_optimize(const Graph& graph, std::span<const Shape> shapes) {

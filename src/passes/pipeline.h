@@ -10,6 +10,9 @@ namespace sporeling {
 /// The rewrites that hold for inputs of any size. Runs once for a model.
 Graph optimize(const Graph& graph);
 
+/// The same, and then those that only the integer kernels gain by, and that no format could write.
+Graph optimize_to_run(const Graph& graph);
+
 /// Gives the inputs static shapes and folds the arithmetic on shapes. Every value's shape is then static, unless it
 /// depends on data.
 Graph specialize(const Graph& graph, std::span<const Argument> arguments);

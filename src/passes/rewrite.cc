@@ -71,7 +71,11 @@ ValueId Rewriter::copy(const Node& node, std::vector<ValueId> operands) {
   builder_.set_origin(node.origin);
   if (node.is_constant()) return copy_constant(node);
   if (!is_final_) {
-    const Op op = with_bodies(node.op, [&](const Graph& body) { return Rewriter(body, rules_).finish(); });
+    const Op op = with_bodies(node.op, [&](const Graph& body) {
+      Rewriter inner(body, rules_);
+      inner.sees_any_type_ = sees_any_type_;
+      return inner.finish();
+    });
     return apply_rules(builder_.add(op, std::move(operands)));
   }
   if (const auto* choice = node.op.as<If>(); choice != nullptr && builder_[operands[0]].is_constant()) {
@@ -131,7 +135,8 @@ ValueId Rewriter::expand(const Deferred& deferred, std::vector<ValueId> operands
 
 ValueId Rewriter::apply_rules(ValueId value) {
   const Node& node = builder_[value];
-  if (node.stage != Stage::kData || !node.op.is_planned() || node.type.dtype != DType::kF32) return value;
+  if (!node.op.is_planned() || (!sees_any_type_ && (node.stage != Stage::kData || node.type.dtype != DType::kF32)))
+    return value;
   const auto is_open = [&](ValueId each) { return !is_static(builder_[each].type.shape); };
   if (is_final_ && (is_open(value) || std::any_of(node.operands.begin(), node.operands.end(), is_open))) return value;
   for (const Rule rule : rules_) {

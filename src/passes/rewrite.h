@@ -29,6 +29,12 @@ class Rewriter {
   explicit Rewriter(const Graph& source, std::span<const Rule> rules = {},
                     std::optional<std::span<const Argument>> arguments = std::nullopt);
 
+  /// Shows the rules values of every type, and not only float32.
+  Rewriter& for_any_type() {
+    sees_any_type_ = true;
+    return *this;
+  }
+
   /// Copies the nodes up to and including `value`, and returns what stands for it. Errors name the file's node.
   ValueId copy_through(ValueId value) { return copy_through(top_, value); }
   Builder& builder() { return builder_; }
@@ -62,6 +68,7 @@ class Rewriter {
   Builder builder_;
   std::unordered_map<std::string, ValueId> small_constants_;  ///< By type and bytes.
   bool has_expanded_ = false;
+  bool sees_any_type_ = false;
 };
 
 }  // namespace sporeling

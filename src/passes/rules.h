@@ -31,4 +31,13 @@ ValueId fold_padding(Builder& builder, ValueId value);
 /// Attention, from its products, scales, mask and softmax. Needs final sizes, which make the scales constants.
 ValueId fuse_attention(Builder& builder, ValueId value);
 
+// These are for values of any type.
+
+/// Keeps quantized tensors as unsigned bytes, which the integer kernels take, from where they are made to where they
+/// are multiplied. A function from one such tensor to another becomes a table.
+ValueId settle_bytes(Builder& builder, ValueId value);
+/// Rows of a quantized constant are gathered first, and widened after. But for 4-bit ones that a run chooses, which
+/// stay packed.
+ValueId gather_quantized(Builder& builder, ValueId value);
+
 }  // namespace sporeling

@@ -1,5 +1,6 @@
 #include "passes/term.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ir/elements.h"
@@ -40,6 +41,14 @@ Term Term::plus(double amount) const {
 Term Term::times(double factor) const {
   if (right(BinaryKind::kDiv).is_about(1 / factor)) return operand(0);
   return in_either_order(BinaryKind::kMul, [&](Term a, Term b) { return b.is_about(factor) ? a : Term(); });
+}
+
+bool has_one_scale(const Graph& graph, const Node& node) {
+  const auto is_single = [&](ValueId value) {
+    const Shape& shape = graph[value].type.shape;
+    return std::ranges::count(shape, 1) == shape.rank() && shape.rank() <= graph[node.operands[0]].type.shape.rank();
+  };
+  return is_single(node.operands[1]) && is_single(node.operands[2]);
 }
 
 }  // namespace sporeling

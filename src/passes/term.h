@@ -58,4 +58,7 @@ class Term {
   ValueId value_ = kNoValue;
 };
 
+/// Whether a Quantize or a Dequantize has one scale and one zero point, and the shape of its first operand.
+bool has_one_scale(const Graph& graph, const Node& node);
+
 }  // namespace sporeling

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/float_state.h"
+#include "ir/lineage.h"
 #include "passes/pipeline.h"
 #include "runtime/check_phases.h"
 #include "runtime/distance.h"
@@ -113,12 +114,11 @@ class Checker {
 
   /// Runs the nodes up to `last` as a model of their own, whose outputs are the values that the rest would read.
   std::vector<Result> run_fused_through(OriginId last) const {
-    Graph cut = source_;
+    Graph cut = with_weights(source_);  // Packing changes a constant.
     cut.outputs.clear();
     cut.effects.clear();
     for (ValueId value = 0; value < value_count(); ++value) {
-      Node& node = cut.nodes[value];
-      if (node.value) node.value = std::make_shared<Constant>(*node.value);  // Packing changes a constant.
+      const Node& node = cut[value];
       if (is_computed(value) && node.origin <= last && last < last_reader_[value]) cut.outputs.push_back({"", value});
     }
     const std::vector<Tensor> outputs = run(std::make_shared<Program>(cut, program_->kernel_table()));

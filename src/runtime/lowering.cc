@@ -30,6 +30,7 @@ Lowering::Lowering(const Graph& graph, const Weights& weights, const kernels::Ke
       output_index_(graph.nodes.size(), -1),
       slots_(graph.nodes.size()),
       is_absorbed_(graph.nodes.size()),
+      postponed_(graph.nodes.size()),
       views_(graph.nodes.size()),
       places_(graph.nodes.size()) {
   for (const Port& input : graph.inputs) {
@@ -69,6 +70,11 @@ bool Lowering::begin(ValueId value) {
 }
 
 View Lowering::view(ValueId value) {
+  if (const auto lower = std::exchange(postponed_[value], nullptr)) {
+    const OriginId asking = std::exchange(origin_, graph_[value].origin);
+    lower(*this, value);
+    origin_ = asking;
+  }
   if (!views_[value]) define(value, hold(graph_[value].value->tensor()));
   return *views_[value];
 }

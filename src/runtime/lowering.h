@@ -49,12 +49,17 @@ class Lowering {
   bool begin(ValueId value);
 
   /// Whether `value` is a constant, or the steps so far compute it.
-  bool is_ready(ValueId value) const { return views_[value] || graph_[value].is_constant(); }
+  bool is_ready(ValueId value) const {
+    return views_[value] || postponed_[value] != nullptr || graph_[value].is_constant();
+  }
   /// The node that is `value`'s only use, or `kNoValue`.
   ValueId sole_user(ValueId value) const { return uses_[value] == 1 ? last_user_[value] : kNoValue; }
   bool is_output(ValueId value) const { return output_index_[value] >= 0; }
   /// Says that a step computes `value` on the way to another, and keeps it nowhere.
   void absorb(ValueId value) { is_absorbed_[value] = true; }
+
+  /// Counts `value` as ready, but has `lower` compute it only if something asks where it lies.
+  void postpone(ValueId value, void (*lower)(Lowering&, ValueId)) { postponed_[value] = lower; }
 
   /// Where a ready value lies.
   View view(ValueId value);
@@ -105,6 +110,7 @@ class Lowering {
   std::vector<int> output_index_;
   std::vector<Slot> slots_;
   std::vector<bool> is_absorbed_;
+  std::vector<void (*)(Lowering&, ValueId)> postponed_;
   std::vector<std::optional<View>> views_;
   std::vector<std::optional<View>> places_;
   std::unordered_map<ValueId, PackedWeights> packed_;  ///< The latest form that a step has made.

@@ -4,10 +4,12 @@
 #include <tuple>
 
 #include "base/integers.h"
+#include "ir/ops/gather.h"
 #include "ir/ops/products.h"
 #include "ir/ops/recur.h"
 #include "ir/ops/spatial.h"
 #include "kernels/copy.h"
+#include "runtime/quantized_packing.h"
 
 namespace sporeling {
 namespace {
@@ -68,6 +70,56 @@ std::optional<Packing> of_filters(const kernels::Kernels& kernels, const Conv& c
   return packing;
 }
 
+void pack_reduced(const Packing& packing, const void* source, float* packed) {
+  Packing whole = packing;
+  whole.is_reduced = false;
+  const Tensor floats({DType::kF32, {whole.floats()}});
+  whole.pack(source, floats.elements<float>().data());
+  const float* from = floats.elements<float>().data();
+  const kernels::Panels& panels = packing.panels;
+  for (int64_t i = 0; i < packing.groups * panels.count(); ++i) {
+    const int64_t pitch = panels.pitch(i % panels.count());
+    packing.kernels->reduced->pair_rows(from, packing.depth(), pitch, packed);
+    from += packing.depth() * pitch;
+    packed += packing.packed_rows() * pitch;
+  }
+}
+
+std::optional<Packing> of_floats(const kernels::Kernels& kernels, const Shape& shape, const Op& op,
+                                 bool may_use_winograd) {
+  if (const auto* conv = op.as<Conv>()) return of_filters(kernels, *conv, shape, may_use_winograd);
+  const int64_t rows = shape[shape.rank() - 2];
+  const int64_t columns = shape.back();
+  if (element_count(shape) != rows * columns) return std::nullopt;
+  return op.as<MatMul>() == nullptr || op.as<MatMul>()->transpose_b
+             ? Packing::of_matrix(kernels, columns, rows, 1, columns)
+             : Packing::of_matrix(kernels, rows, columns, columns, 1);
+}
+
+std::optional<Packing> of_node(const kernels::Kernels& kernels, const Graph& graph, const Node& node,
+                               bool may_use_winograd) {
+  if (const auto* gather = node.op.as<Gather>()) {
+    const Node& table = graph[node.operands[0]];
+    const Shape& shape = table.type.shape;
+    if (gather->axis != 0 || !table.is_constant() || table.value->quantized() == nullptr ||
+        table.type.dtype != DType::kF32 || shape.rank() != 2)
+      return std::nullopt;
+    return narrowed(Packing::of_matrix(kernels, shape[1], shape[0], 1, shape[1]), graph, node);
+  }
+  const bool recurs = node.op.as<Recur>() != nullptr;
+  if (node.op.as<Conv>() == nullptr && node.op.as<MatMul>() == nullptr && !recurs) return std::nullopt;
+  const Node& weights = graph[node.operands[1]];
+  if (weights.type.shape.contains(0)) return std::nullopt;
+  const bool is_quantized = weights.is_constant() && weights.value->quantized() != nullptr && !recurs;
+  if (is_quantized) {
+    const std::optional<Packing> plain = of_floats(kernels, weights.type.shape, node.op, false);
+    if (const auto packing = plain ? for_bytes(*plain, kernels, graph, node) : std::nullopt) return packing;
+  }
+  if (node.type.dtype != DType::kF32) return std::nullopt;
+  const std::optional<Packing> packing = of_floats(kernels, weights.type.shape, node.op, may_use_winograd);
+  return packing && is_quantized ? narrowed(*packing, graph, node).value_or(*packing) : packing;
+}
+
 }  // namespace
 
 Packing Packing::of_matrix(const kernels::Kernels& kernels, int64_t depth, int64_t columns, int64_t depth_stride,
@@ -80,31 +132,50 @@ Packing Packing::of_matrix(const kernels::Kernels& kernels, int64_t depth, int64
           .column_stride = column_stride};
 }
 
-std::optional<Packing> Packing::of_weights(const kernels::Kernels& kernels, const Graph& graph, const Node& node) {
-  const auto* conv = node.op.as<Conv>();
-  const auto* product = node.op.as<MatMul>();
-  if ((conv == nullptr && product == nullptr && node.op.as<Recur>() == nullptr) || node.type.dtype != DType::kF32)
-    return std::nullopt;
-  const Shape& shape = graph[node.operands[1]].type.shape;
-  if (shape.contains(0)) return std::nullopt;
-  if (conv != nullptr) return of_filters(kernels, *conv, shape, true);
+ValueId Packing::weights_of(const Node& node) {
+  return node.operands.size() < 2 ? kNoValue : node.operands[node.op.as<Gather>() != nullptr ? 0 : 1];
+}
 
-  const int64_t rows = shape[shape.rank() - 2];
-  const int64_t columns = shape.back();
-  if (element_count(shape) != rows * columns) return std::nullopt;
-  return product == nullptr || product->transpose_b ? of_matrix(kernels, columns, rows, 1, columns)
-                                                    : of_matrix(kernels, rows, columns, columns, 1);
+std::optional<Packing> Packing::of_weights(const kernels::Kernels& kernels, const Graph& graph, const Node& node) {
+  return of_node(kernels, graph, node, true);
 }
 
 std::optional<Packing> Packing::of_sized(const kernels::Kernels& kernels, const Graph& graph, const Node& node) {
   constexpr int64_t kFewPixels = 32;
   constexpr int64_t kSmallFilters = 256 << 10;
   const std::optional<Packing> usual = of_weights(kernels, graph, node);
-  if (!usual || usual->use != Use::kWinograd || usual->floats() > kSmallFilters ||
+  if (!usual || usual->use != Use::kWinograd || usual->depth() * usual->panels.padded_columns() > kSmallFilters ||
       element_count(node.type.shape) / node.type.shape[1] > kFewPixels) {
     return usual;
   }
-  return of_filters(kernels, *node.op.as<Conv>(), graph[node.operands[1]].type.shape, false);
+  return of_node(kernels, graph, node, false);
+}
+
+int64_t Packing::packed_rows() const {
+  if (takes_bytes()) return byte_words(*this);
+  return narrow.bits != 0 ? narrow.words() : is_reduced ? (depth() + 1) / 2 : depth();
+}
+
+int64_t Packing::floats() const { return takes_bytes() ? ByteLayout(*this).size : groups * group_floats(); }
+
+int64_t Packing::scratch_floats() const {
+  return narrow.bits != 0 ? kernels::kNarrowScratch : is_reduced ? kernels->reduced->scratch(depth()) : 0;
+}
+
+void Packing::pack(const Constant& weights, float* packed) const {
+  if (is_quantized()) return pack_quantized(*this, weights, packed);
+  weights.read(
+      [&](const std::byte* elements) { is_reduced ? pack_reduced(*this, elements, packed) : pack(elements, packed); });
+}
+
+void Packing::stand_behind(Constant& weights, const std::shared_ptr<const float>& packed) const {
+  if (is_reduced) return;
+  weights.replace([type = weights.type(), packing = *this, packed] {
+    Tensor tensor(type);
+    packing.is_quantized() ? unpack_quantized(packing, packed.get(), tensor)
+                           : packing.unpack(packed.get(), tensor.bytes());
+    return tensor;
+  });
 }
 
 void Packing::pack(const void* source, float* packed) const {
@@ -131,7 +202,8 @@ void Packing::unpack(const float* packed, void* source) const {
 
 std::optional<Packing> Packing::reduced() const {
   constexpr int64_t kLeastSize = 32;  // Below this, rounding the other side costs what the multiplies save.
-  if (kernels->reduced == nullptr || use != Use::kProduct || std::min(depth(), panels.columns) < kLeastSize) {
+  if (kernels->reduced == nullptr || is_quantized() || use != Use::kProduct ||
+      std::min(depth(), panels.columns) < kLeastSize) {
     return std::nullopt;
   }
   Packing result = *this;
@@ -139,30 +211,17 @@ std::optional<Packing> Packing::reduced() const {
   return result;
 }
 
-void Packing::pack_reduced(const void* source, float* packed) const {
-  Packing whole = *this;
-  whole.is_reduced = false;
-  const Tensor floats({DType::kF32, {whole.floats()}});
-  whole.pack(source, floats.elements<float>().data());
-  const float* from = floats.elements<float>().data();
-  for (int64_t i = 0; i < groups * panels.count(); ++i) {
-    const int64_t pitch = panels.pitch(i % panels.count());
-    kernels->reduced->pair_rows(from, depth(), pitch, packed);
-    from += depth() * pitch;
-    packed += packed_rows() * pitch;
-  }
-}
-
 void Packing::multiply(kernels::Product product, const float* packed, int64_t group, int64_t column,
                        float* scratch) const {
   product.b = packed + group * group_floats() + column * packed_rows();
+  if (narrow.bits != 0) return kernels->multiply_narrow(product, narrow, scratch);
   is_reduced ? kernels->reduced->multiply(product, scratch) : kernels->multiply(product);
 }
 
 bool Packing::is_like(const Packing& other) const {
   const auto fields = [](const Packing& p) {
     return std::tuple(p.kernels, p.panels.columns, p.panels.width, p.groups, p.taps, p.channels, p.channel_stride,
-                      p.column_stride);
+                      p.column_stride, p.use, p.narrow.bits, p.taps_per_run);
   };
   return fields(*this) == fields(other);
 }

@@ -8,12 +8,13 @@
 #include "base/thread_pool.h"
 #include "ir/graph.h"
 #include "kernels/arguments.h"
+#include "kernels/byte_arguments.h"
 #include "runtime/observer.h"
 #include "runtime/view.h"
 
 namespace sporeling {
 
-/// A float matrix in one of a plan's buffers.
+/// A matrix in one of a plan's buffers.
 struct Matrix {
   Matrix() = default;
   /// Of a view that has been collapsed to rows and columns.
@@ -35,6 +36,9 @@ struct Frame {
   float* floats(Address address) const { return reinterpret_cast<float*>(bytes(address)); }
   kernels::ConstRows read(const Matrix& matrix) const { return {floats(matrix.address), matrix.step}; }
   kernels::Rows write(const Matrix& matrix) const { return {floats(matrix.address), matrix.step}; }
+  kernels::ConstByteRows read_bytes(const Matrix& matrix) const {
+    return {reinterpret_cast<const uint8_t*>(bytes(matrix.address)), matrix.step};
+  }
   /// Memory for one member of the team alone, which keeps nothing from one step to the next.
   float* scratch(int member) const { return reinterpret_cast<float*>(scratch_start + member * scratch_bytes); }
 };

@@ -16,10 +16,11 @@ constexpr Lower kForFloats[] = {lower_winograd,        lower_product,        low
                                 lower_reduce,          lower_resize,         lower_overlap, lower_recur,
                                 lower_gradient,        lower_filter_gradient};
 
-bool suits_kernels(const Graph& graph, const Node& node) {
-  const auto is_empty = [&](ValueId operand) { return graph[operand].type.shape.contains(0); };
-  return node.type.dtype == DType::kF32 && graph[node.operands[0]].type.dtype == DType::kF32 &&
-         std::none_of(node.operands.begin(), node.operands.end(), is_empty);
+constexpr Lower kForBytes[] = {lower_dequantize,   lower_quantize,     lower_look_up,    lower_byte_sum,
+                               lower_narrow_table, lower_byte_product, lower_byte_layers};
+
+bool has_elements(const Graph& graph, const Node& node) {
+  return std::ranges::none_of(node.operands, [&](ValueId operand) { return graph[operand].type.shape.contains(0); });
 }
 
 }  // namespace
@@ -29,8 +30,11 @@ Plan make_plan(const Graph& graph, const Weights& weights, const kernels::Kernel
   for (ValueId value = 0; value < static_cast<ValueId>(graph.nodes.size()); ++value) {
     const auto accepts = [&](Lower lower) { return lower(lowering, value); };
     if (!lowering.begin(value) || std::any_of(std::begin(kForAnyType), std::end(kForAnyType), accepts)) continue;
-    const bool may_use_kernels = arithmetic == Arithmetic::kKernels && suits_kernels(graph, graph[value]);
-    if (may_use_kernels && std::any_of(std::begin(kForFloats), std::end(kForFloats), accepts)) continue;
+    if (arithmetic == Arithmetic::kKernels && has_elements(graph, graph[value])) {
+      if (std::ranges::any_of(kForBytes, accepts) ||
+          (is_of_floats(lowering, value) && std::ranges::any_of(kForFloats, accepts)))
+        continue;
+    }
     lower_to_reference(lowering, value);
   }
   return std::move(lowering).finish();

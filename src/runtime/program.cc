@@ -47,7 +47,7 @@ bool makes_progress(const Cut& cut, const std::vector<bool>& is_pinned) {
 Program::Program(Graph source, const kernels::Kernels& kernels)
     : kernels_(kernels),
       source_(std::move(source)),
-      optimized_(routine_of(source_, optimize)),
+      optimized_(routine_of(source_, optimize_to_run)),
       weights_(*optimized_.graph, kernels),
       first_phases_(kFirstPhasesKept),
       later_phases_(kLaterPhasesKept) {
@@ -90,6 +90,7 @@ size_t Program::weight_bytes(const Plan& plan) const {
     for_each_graph(*graph, [&](const Graph& each) {
       for (const Node& node : each.nodes) {
         if (node.value) count(node.value->held());
+        if (node.value && node.value->quantized() != nullptr) count(node.value->quantized()->elements->held());
       }
     });
   }

@@ -12,6 +12,7 @@ namespace sporeling {
 /// What it costs to bring one element through a core once.
 inline constexpr double kWorkPerElement = 8;
 
+inline constexpr double kWorkPerByteProduct = 1.0 / 3;
 /// What a part pays, beyond its share, when a product is cut: fetching weights costs as much as so many more rows, and
 /// reading inputs that another core made as much as so many more columns.
 inline constexpr double kRowsPerWeightFetch = 8;

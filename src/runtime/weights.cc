@@ -17,12 +17,13 @@ Weights::Weights(const Graph& model, const kernels::Kernels& kernels) {
   for_each_graph(model, [&](const Graph& graph) {
     std::vector<int> other_uses = count_uses(graph);
     for (const Node& node : graph.nodes) {
-      if (node.operands.size() < 2 || !graph[node.operands[1]].is_constant()) continue;
+      const ValueId weights = Packing::weights_of(node);
+      if (weights == kNoValue || !graph[weights].is_constant()) continue;
       std::optional<Packing> packing = Packing::of_weights(kernels, graph, node);
       if (!packing) continue;
       packing = packing->reduced().value_or(*packing);
-      --other_uses[node.operands[1]];
-      Constant* constant = graph[node.operands[1]].value.get();
+      --other_uses[weights];
+      Constant* constant = graph[weights].value.get();
       if (find(constant, *packing) != nullptr) continue;
       entries_.emplace(constant, Entry{*packing, size});
       in_order.emplace_back(constant, Entry{*packing, size});
@@ -39,15 +40,10 @@ Weights::Weights(const Graph& model, const kernels::Kernels& kernels) {
     Constant* constant = job.first;
     const Packing& packing = job.second.packing;
     float* packed = floats() + job.second.offset;
-    constant->read([&](const std::byte* elements) {
-      packing.is_reduced ? packing.pack_reduced(elements, packed) : packing.pack(elements, packed);
-    });
-    if (packing.is_reduced || needed_whole.contains(constant)) continue;
-    constant->replace([type = constant->type(), packing, packed, keep_alive = block_] {
-      Tensor tensor(type);
-      packing.unpack(packed, tensor.bytes());
-      return tensor;
-    });
+    packing.pack(*constant, packed);
+    Constant* stored = packing.is_quantized() ? constant->quantized()->elements.get() : constant;
+    if (!needed_whole.contains(constant) && !needed_whole.contains(stored))
+      packing.stand_behind(*stored, {block_, packed});
   }
 }
 
@@ -69,7 +65,7 @@ std::shared_ptr<const Weights::Late> Weights::pack_late(const std::shared_ptr<Co
     late_after_sweep_ = late_.size();
   }
   auto late = std::make_shared<const Late>(Late{constant, packing, Tensor({DType::kF32, {packing.floats()}})});
-  constant->read([&](const std::byte* elements) { packing.pack(elements, late->packed.elements<float>().data()); });
+  packing.pack(*constant, late->packed.elements<float>().data());
   late_.emplace(constant.get(), late);
   return late;
 }

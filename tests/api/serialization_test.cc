@@ -110,7 +110,7 @@ TEST(ExportModel, Refusals) {
   const Model model = built(dense_model());
   Buffer buffer;
   EXPECT_THAT(Serialization::ExportModel(model, kOM, &buffer), Fails(kLiteParamInvalid));
-  EXPECT_THAT(Serialization::ExportModel(model, kMindIR, &buffer, kWeightQuant), Fails(kLiteNotSupport));
+  EXPECT_THAT(Serialization::ExportModel(model, kMindIR, &buffer, kUnknownQuantType), Fails(kLiteParamInvalid));
   EXPECT_THAT(Serialization::ExportModel(model, kMindIR, nullptr), Fails(kLiteNullptr));
   EXPECT_FALSE(Serialization::ExportModel(Model(), kMindIR, &buffer));
   EXPECT_THAT(Serialization::ExportModel(model, kMindIR, "/no such folder/x"),

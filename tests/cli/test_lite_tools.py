@@ -125,8 +125,8 @@ def test_the_converter_says_what_to_do(converter, tmp_path, flags, advice):
 def test_text_reads_the_same_however_it_was_saved(converter, judge, tmp_path, save):
     (tmp_path / "config").write_bytes(save("# Fusion\n[registry]\ndisable_fusion=on\n"))
     output_of(converter(configFile="config"))
-    (tmp_path / "config").write_bytes(save("[common_quant_param]\nquant_type=WEIGHT_QUANT\n"))
-    assert_fails(converter(configFile="config"), "FAILED", "'quant_type' in [common_quant_param]")
+    (tmp_path / "config").write_bytes(save("[common_quant_param]\nquant_type=HALF\n"))
+    assert_fails(converter(configFile="config"), "FAILED", "'quant_type' in [common_quant_param]", "not 'HALF'")
     assert output_of(judge(save(EXPECTED))).endswith("Success.\n")
 
 

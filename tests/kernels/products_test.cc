@@ -273,7 +273,7 @@ class Filtering {
   int64_t tiles() const { return tile_of(extent().rows - 1) + 1; }
 
   void run(const TestRows& output, Range tiles, bool replaces_residual = false) const {
-    const GuardedBytes scratch(kernels_.winograd_scratch(tiles.size(), arguments_.channels) * sizeof(float),
+    const GuardedBytes scratch(kernels_.winograd_scratch(tiles.size(), arguments_.channels, false) * sizeof(float),
                                GuardedBytes::Guard::kAfter);
     Winograd arguments = arguments_;
     arguments.input = input_;
@@ -353,7 +353,8 @@ TEST(Winograd, NeedsNoMoreScratchForFewerTiles) {
   for_each_set([](const Kernels& kernels) {
     for (const int64_t channels : {16, 17, 64, 100}) {
       for (int64_t tiles = 1; tiles < 130; ++tiles) {
-        ASSERT_LE(kernels.winograd_scratch(tiles, channels), kernels.winograd_scratch(tiles + 1, channels));
+        ASSERT_LE(kernels.winograd_scratch(tiles, channels, false),
+                  kernels.winograd_scratch(tiles + 1, channels, false));
       }
     }
   });

@@ -25,6 +25,7 @@ BEYOND_UPSTREAM = {
     "rule-layernorm-large-mean": "its variance cancels",
     "rule-resize-ties": "it ignores nearest_mode",
     "tflite-basic-pitch": "its convolution overflows an int on an image this wide",
+    "tflite-kws-hybrid": "it cannot pack quantized filters, even its own converter's",
     "tflite-mnist-lstm": "it cannot size what follows a loop",
 }
 

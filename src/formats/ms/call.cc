@@ -33,7 +33,10 @@ std::vector<ValueId> Call::results_of(Builder& builder, const DescribedNode& nod
     if (x == kNoValue) continue;
     if (is_half(call.dtype(x))) x = call.widened(x);
     if (keeps || !is_integer(call.dtype(x)) || !call.input_info(i).is_quantized()) continue;
-    x = dequantize(call, x, call.input_info(i), scaled_axis(call, i));
+    const auto widen = [&](const std::vector<ValueId>& each) {
+      return dequantize(call, each[0], call.input_info(i), scaled_axis(call, i));
+    };
+    x = call.input_info(i).scales.size() == 1 ? call.in_any_order({x}, widen) : widen({x});
   }
   const bool is_turned = node.op->trait == Trait::kElementwise && call.put_channels_first(call.inputs_);
   const ValueId first = node.op->read(call);

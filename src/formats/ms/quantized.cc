@@ -44,6 +44,11 @@ ValueId quantize(const Composer& c, ValueId x, const TensorInfo& info, DType to)
   require_support(info.scales.size() == 1, "the tensor '", info.name, "' must have one scale, not ",
                   info.scales.size());
   const UnaryFunction range = range_of(to);
+  if (bits_of(to) <= 16 && c.dtype(x) == DType::kF32 && info.zero_points[0] >= range.alpha &&
+      info.zero_points[0] <= range.beta) {
+    return c.emit(Quantize{.rounds_away = true},
+                  {x, c.scalar_like(x, info.scales[0]), c.builder().scalar(to, info.zero_points[0])});
+  }
   const ValueId steps = round_half_away(c, c.div(x, c.scalar_like(x, info.scales[0])));
   return c.cast(c.unary(range.kind, c.shifted(steps, info.zero_points[0]), range.alpha, range.beta), to);
 }

@@ -110,7 +110,7 @@ std::shared_ptr<Constant> read_external(const TensorType& type, std::string_view
             "'");
   }
   const auto [bytes, file] = storage.external(location, offset, length);
-  if (bits_of(type.dtype) < 8) return unpack(type, bytes);
+
   return std::make_shared<Constant>(type, std::as_bytes(std::span(bytes)), file);
 }
 
@@ -167,7 +167,7 @@ std::shared_ptr<Constant> read_tensor(std::string_view tensor, Storage& storage)
   const TensorType type{to_dtype(code), Shape(extents)};
   if (type.dtype == DType::kString) return read_strings(type.shape, tensor);
   if (is_external) return read_external(type, tensor, storage);
-  if (!raw.empty()) return bits_of(type.dtype) < 8 ? unpack(type, raw) : storage.lend(type, raw);
+  if (!raw.empty()) return storage.lend(type, raw);
   if (type.dtype == DType::kF32 || type.dtype == DType::kF64) return read_floats(type, tensor, storage);
   return read_integers(type, tensor);
 }

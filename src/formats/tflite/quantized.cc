@@ -27,20 +27,18 @@ ValueId dequantize(const Composer& c, ValueId x, const TensorInfo& info) {
 }
 
 ValueId quantize(const Composer& c, ValueId x, const TensorInfo& info) {
-  const ValueId steps =
-      round_half_away(c, c.div(c.cast(x, DType::kF32), spread_over(c, x, info, info.scales, DType::kF32)));
-  const UnaryFunction range = range_of(info.dtype);
-  const ValueId moved = c.add(steps, spread_over(c, x, info, info.zero_points, DType::kF32));
-  return c.cast(c.unary(range.kind, moved, range.alpha, range.beta), info.dtype);
+  return c.emit(Quantize{.rounds_away = true},
+                {c.cast(x, DType::kF32), spread_over(c, x, info, info.scales, DType::kF32),
+                 spread_over(c, x, info, info.zero_points, info.dtype)});
 }
 
-ValueId centred(const Call& call, size_t index, DType dtype) {
+ValueId centred(const Call& call, size_t index, DType dtype, double factor) {
   const TensorInfo& info = call.input_info(index);
-  require(is_integer(call.dtype(call.input(index))), "its input number ", index + 1, " must be quantized too");
-  const ValueId x = call.cast(call.input(index), dtype);
-  const bool has_none =
-      std::all_of(info.zero_points.begin(), info.zero_points.end(), [](int64_t each) { return each == 0; });
-  return has_none ? x : call.sub(x, spread_over(call, x, info, info.zero_points, dtype));
+  const ValueId x = call.input(index);
+  require(is_integer(call.dtype(x)), "its input number ", index + 1, " must be quantized too");
+  const ValueId zero_point =
+      info.zero_points.empty() ? call.scalar_like(x, 0) : spread_over(call, x, info, info.zero_points, call.dtype(x));
+  return call.emit(Dequantize{}, {x, call.builder().scalar(dtype, factor), zero_point});
 }
 
 ValueId rescaled(const Composer& c, ValueId x, double factor) {
@@ -49,18 +47,18 @@ ValueId rescaled(const Composer& c, ValueId x, double factor) {
 
 ValueId saturated(const Call& call, ValueId x, bool adds_zero_point) {
   const TensorInfo& info = call.output_info();
-  UnaryFunction range = range_of(info.dtype);
+  const double zero_point = adds_zero_point ? info.zero_point() : 0;
   if (const std::optional<UnaryFunction> activation = activation_of(call.options().integer("activation"))) {
     require_support(activation->kind == UnaryKind::kClamp, "a quantized layer with a fused tanh is not supported");
     const auto step_of = [&](float real) {
-      return std::round(real / static_cast<float>(info.scale())) + static_cast<float>(info.zero_point());
+      return std::clamp(std::round(real / static_cast<float>(info.scale())), -0x1p24F, 0x1p24F) +
+             static_cast<float>(info.zero_point() - zero_point);
     };
-    range.alpha = std::max(range.alpha, step_of(activation->alpha));
-    range.beta = std::min(range.beta, step_of(activation->beta));
+    x = call.unary(UnaryKind::kClamp, x, step_of(activation->alpha), step_of(activation->beta));
   }
-  return call.cast(
-      call.unary(range.kind, call.shifted(x, adds_zero_point ? info.zero_point() : 0), range.alpha, range.beta),
-      info.dtype);
+  if (bits_of(info.dtype) > 16) return call.cast(call.shifted(x, zero_point), info.dtype);
+  return call.emit(Quantize{.rounds_away = true},
+                   {x, call.scalar_like(x, 1), call.builder().scalar(info.dtype, zero_point)});
 }
 
 Products::Products(const Call& call, size_t data, size_t weights, size_t bias) : call_(call) {

@@ -13,10 +13,10 @@ ValueId dequantize(const Composer& c, ValueId x, const TensorInfo& info);
 /// Halves go away from zero.
 ValueId quantize(const Composer& c, ValueId x, const TensorInfo& info);
 
-/// Input `index` less its zero point.
-ValueId centred(const Call& call, size_t index, DType dtype = DType::kI32);
+/// Input `index` less its zero point, times `factor`.
+ValueId centred(const Call& call, size_t index, DType dtype = DType::kI32, double factor = 1);
 ValueId rescaled(const Composer& c, ValueId x, double factor);
-/// The node's output, from integers on its scale: with its zero point, and within its activation's range.
+/// The node's output, from numbers on its scale: rounded, with its zero point, and within its activation's range.
 ValueId saturated(const Call& call, ValueId x, bool adds_zero_point = true);
 
 /// A layer that sums products of input `data` and input `weights`, and adds the optional input `bias`, in whichever

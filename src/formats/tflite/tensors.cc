@@ -10,6 +10,7 @@
 #include "formats/node_log.h"
 #include "formats/tflite/sparse.h"
 #include "ir/elements.h"
+#include "ir/ops/quantization.h"
 
 namespace sporeling::tflite {
 namespace {
@@ -48,6 +49,10 @@ void read_quantization(const Table& quantization, TensorInfo& info) {
   }
   require(info.zero_points.size() == info.scales.size(), "it has ", info.scales.size(), " scales and ",
           info.zero_points.size(), " zero points");
+  for (const int64_t each : info.is_quantized() ? std::span(info.zero_points) : std::span<int64_t>()) {
+    const IntegerRange range(info.dtype);
+    require(each >= range.low && each <= range.high, "its zero point ", each, " is no ", info.dtype);
+  }
   if (info.scales.size() <= 1) return;
   // Some converters give a bias the axis of its weights.
   info.scaled_axis = info.shape.rank() == 1 ? 0 : quantization.scalar<int32_t>(kScaledAxis);
@@ -124,7 +129,6 @@ std::shared_ptr<Constant> Buffers::read(const Table& tensor, const TensorInfo& i
     return std::make_shared<Constant>(Tensor::of_strings(type.shape, std::move(*strings)));
   }
   if (tensor.has(kSparsity)) return std::make_shared<Constant>(densify(tensor.table(kSparsity), type, elements));
-  if (bits_of(type.dtype) < 8) return std::make_shared<Constant>(unpack_bits(type, elements));
   return std::make_shared<Constant>(type, elements, file_);
 }
 

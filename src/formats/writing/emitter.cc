@@ -6,6 +6,7 @@
 #include "ir/elements.h"
 #include "ir/ops/control.h"
 #include "ir/ops/lists.h"
+#include "ir/quantized_constant.h"
 
 namespace sporeling {
 
@@ -33,7 +34,11 @@ void Emitter::emit_model() {
     const TensorType& type = node(port.value).type;
     if (type.form != Form::kTensor)
       refuse(concat(role, " '", port.name, "'"), "its rank is only known in a run; fixed input shapes may settle it");
-    sketch_.values[id] = {type, nullptr, port.name, *note++};
+    PortNote own = *note++;
+    // The node that rounds it may read its scale there.
+    if (const PortNote& made = sketch_.values[id].note; !made.scales.empty())
+      std::tie(own.scales, own.zero_points) = std::tie(made.scales, made.zero_points);
+    sketch_.values[id] = {type, nullptr, port.name, own};
   };
   for (const Port& input : graph_.inputs) describe(body.inputs.emplace_back(sketch_.add_value({})), input, "input");
   const std::vector<Id> results = emit_graph(body.inputs);
@@ -137,7 +142,7 @@ Sketch::Id Emitter::list(DType dtype, std::span<const int64_t> values) {
 
 Sketch::Id Emitter::flat(const Constant* constant) {
   if (constant == nullptr) return Sketch::kNone;
-  return sketch_.add_constant(constant->tensor().reshaped({element_count(constant->type().shape)}), constant);
+  return sketch_.add_constant(reshaped(*constant, {element_count(constant->type().shape)}), constant);
 }
 
 std::vector<double> Emitter::listed(const Window& window, int64_t WindowAxis::*member) {

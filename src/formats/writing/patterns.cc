@@ -7,6 +7,7 @@
 #include "ir/ops/movement.h"
 #include "ir/ops/overlap.h"
 #include "ir/ops/products.h"
+#include "ir/ops/quantization.h"
 #include "ir/ops/shapes.h"
 #include "ir/ops/spatial.h"
 #include "passes/term.h"
@@ -44,12 +45,13 @@ const Constant* Patterns::take_constant(ValueId& value, BinaryKind kind, int fir
 }
 
 Patterns::Filters Patterns::take_filters(ValueId& value) const {
-  const Constant& source = *graph_[graph_[value].operands[1]].value;
-  Filters filters{source.tensor(), &source};
-  if (const Constant* scale = take_constant(value, BinaryKind::kMul, 1, 2)) {
-    Shape shape = Dims::filled(filters.weights.shape().rank(), 1);
-    shape[0] = filters.weights.shape()[0];
-    filters.weights = result_of(Binary{BinaryKind::kMul}, std::array{filters.weights, scale->tensor().reshaped(shape)});
+  const std::shared_ptr<Constant>& source = graph_[graph_[value].operands[1]].value;
+  Filters filters{source, source.get()};
+  if (const Constant* scale = source->quantized() == nullptr ? take_constant(value, BinaryKind::kMul, 1, 2) : nullptr) {
+    Shape shape = Dims::filled(source->type().shape.rank(), 1);
+    shape[0] = source->type().shape[0];
+    filters.weights = std::make_shared<Constant>(
+        result_of(Binary{BinaryKind::kMul}, std::array{source->tensor(), scale->tensor().reshaped(shape)}));
   }
   filters.bias = take_constant(value, BinaryKind::kAdd, 1, 2);
   return filters;
@@ -83,7 +85,7 @@ Patterns::TransposedConvolution Patterns::take_transposed_convolution(ValueId& v
   }
   const int64_t taps = element_count(shape.slice(2, shape.rank()));
   const Tensor by_tap = source.tensor().reshaped({found.groups, taps, shape[1], source.type().shape[1]});
-  found.filters = {transposed(by_tap, {0, 3, 2, 1}).reshaped(shape), &source,
+  found.filters = {std::make_shared<Constant>(transposed(by_tap, {0, 3, 2, 1}).reshaped(shape)), &source,
                    take_constant(value, BinaryKind::kAdd, 1, 2)};
   return found;
 }
@@ -108,6 +110,19 @@ Patterns::GateInput Patterns::gate_input(ValueId recur) const {
   const Tensor weights = product.as<MatMul>()->transpose_b ? given : transposed(given, {1, 0});
   if (has_bias) std::copy_n(bias.node().value->tensor().bytes(), byte_size(bias.node().type), found.biases.bytes());
   return {product.operand(0).value(), is_reversed, weights.reshaped({1, width, weights.shape()[1]}), found.biases};
+}
+
+std::optional<Patterns::PlainScale> Patterns::plain_scale(const Graph& graph, const Node& node) {
+  const DType given = graph[node.operands[0]].type.dtype;
+  const auto [real, stored] =
+      node.op.as<Quantize>() != nullptr ? std::pair(given, node.type.dtype) : std::pair(node.type.dtype, given);
+  const std::optional<double> scale = Term(graph, node.operands[1]).number();
+  const std::optional<double> zero_point = Term(graph, node.operands[2]).number();
+  if (real != DType::kF32 || !is_byte(stored) || graph[node.operands[2]].type.dtype != stored || !scale ||
+      !zero_point || !has_one_scale(graph, node)) {
+    return std::nullopt;
+  }
+  return PlainScale{static_cast<float>(*scale), static_cast<int64_t>(*zero_point)};
 }
 
 bool Patterns::is_reversal(ValueId value) const {

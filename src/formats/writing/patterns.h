@@ -22,11 +22,12 @@ class Patterns {
   const Constant* take_constant(ValueId& value, BinaryKind kind, int first, int last) const;
 
   struct Filters {
-    Tensor weights;
+    std::shared_ptr<Constant> weights;
     const Constant* source = nullptr;
     const Constant* bias = nullptr;
   };
-  /// The constant weights of a Conv, with the scale and the bias that follow it. Moves `value` past those.
+  /// The constant weights of a Conv, with the bias that follows it and, unless they are quantized, the scale. Moves
+  /// `value` past those.
   Filters take_filters(ValueId& value) const;
 
   struct TransposedConvolution {
@@ -47,6 +48,13 @@ class Patterns {
   };
   /// What a Recur's gates are an affine function of, which at worst is themselves.
   GateInput gate_input(ValueId recur) const;
+
+  struct PlainScale {
+    float scale;
+    int64_t zero_point;
+  };
+  /// Of a Quantize or a Dequantize between float32 and bytes, if it has one of each, and those are constant.
+  static std::optional<PlainScale> plain_scale(const Graph& graph, const Node& node);
 
   /// Whether a Slice only reverses one axis.
   bool is_reversal(ValueId value) const;

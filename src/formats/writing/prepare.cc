@@ -4,11 +4,17 @@
 #include <utility>
 
 #include "formats/image_composer.h"
+#include "formats/layers.h"
 #include "formats/recurrence.h"
+#include "formats/writing/patterns.h"
 #include "ir/ops/control.h"
+#include "ir/ops/elementwise.h"
 #include "ir/ops/movement.h"
+#include "ir/ops/quantization.h"
 #include "ir/ops/recur.h"
+#include "ir/quantized_constant.h"
 #include "passes/pipeline.h"
+#include "passes/rules.h"
 
 namespace sporeling {
 namespace {
@@ -165,6 +171,29 @@ ValueId spell_out_padding(Builder& builder, ValueId value) {
   return x;
 }
 
+/// .ms rounds halves away from zero, and ONNX to even.
+template <bool kRoundsAway>
+ValueId spell_out_quantize(Builder& builder, ValueId value) {
+  const Node node = builder[value];
+  const auto* quantize = node.op.as<Quantize>();
+  if (quantize == nullptr || (quantize->rounds_away == kRoundsAway && Patterns::plain_scale(builder.graph(), node)))
+    return kNoValue;
+  const Composer c(builder);
+  const auto real = [&](int operand) { return c.cast(node.operands[operand], DType::kF32); };
+  const ValueId ratio = c.div(real(0), real(1));
+  const ValueId steps = quantize->rounds_away ? round_half_away(c, ratio) : c.unary(UnaryKind::kRound, ratio);
+  return c.cast(c.emit(Unary{range_of(node.type.dtype)}, {c.add(steps, real(2))}), node.type.dtype);
+}
+
+/// Other runtimes would widen a whole table in each run. ONNX cannot gather smaller elements than bytes.
+ValueId gather_bytes_first(Builder& builder, ValueId value) {
+  const std::vector<ValueId>& operands = builder[value].operands;
+  const QuantizedForm* form =
+      !operands.empty() && builder[operands[0]].value ? builder[operands[0]].value->quantized() : nullptr;
+  const bool suits = form != nullptr && is_byte(form->elements->type().dtype) && !scaled_axes(*form).contains(1);
+  return suits ? gather_quantized(builder, value) : kNoValue;
+}
+
 }  // namespace
 
 Graph prepare_to_write(const Graph& source, const WriteOptions& options, std::vector<std::string>& remarks) {
@@ -188,6 +217,10 @@ Graph prepare_to_write(const Graph& source, const WriteOptions& options, std::ve
                                       ? std::vector<Rule>{spell_out_recurrence<false>, spell_out_padding}
                                       : std::vector<Rule>{spell_out_recurrence<true>};
   graph = Rewriter(graph, rules).finish();
+  const std::vector<Rule> for_integers = options.format == WriteOptions::Format::kMs
+                                             ? std::vector<Rule>{spell_out_quantize<true>}
+                                             : std::vector<Rule>{spell_out_quantize<false>, gather_bytes_first};
+  graph = Rewriter(graph, for_integers).for_any_type().finish();
   graph.effects.clear();
   graph = prune(std::move(graph));
   graph.notes = std::move(notes);

@@ -32,9 +32,10 @@ Sketch::Id Sketch::add_value(const TensorType& type) {
   return static_cast<Id>(values.size() - 1);
 }
 
-Sketch::Id Sketch::add_constant(const std::shared_ptr<Constant>& constant) {
+Sketch::Id Sketch::add_constant(const std::shared_ptr<Constant>& constant, const Constant* source) {
   const auto [entry, is_new] = constants.try_emplace(constant.get(), std::ssize(values));
-  if (is_new) values.push_back({constant->type(), constant, std::string(weight_name(*constant))});
+  if (is_new)
+    values.push_back({constant->type(), constant, std::string(weight_name(source != nullptr ? *source : *constant))});
   return entry->second;
 }
 

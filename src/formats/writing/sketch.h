@@ -24,6 +24,7 @@ struct Sketch {
     std::string name;
     PortNote note;
     bool is_used = false;
+    bool stays_quantized = false;  ///< For .ms, where only some of a node's constants can.
   };
 
   struct Node {
@@ -52,8 +53,8 @@ struct Sketch {
   std::set<std::string> refusals;
 
   Id add_value(const TensorType& type);
-  Id add_constant(const std::shared_ptr<Constant>& constant);
   /// `source`, if given, is the weight that it is named after.
+  Id add_constant(const std::shared_ptr<Constant>& constant, const Constant* source = nullptr);
   Id add_constant(const Tensor& tensor, const Constant* source = nullptr);
 
   /// Fails if anything was refused. Otherwise drops the nodes that nothing needs, and gives everything a name of its

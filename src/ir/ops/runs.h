@@ -7,8 +7,8 @@
 
 #include "ir/elements.h"
 
-// Loops over a run of a tensor's elements. They convert as `load` and `store` do, but reach float32 and int32 directly,
-// since whole weights and whole models pass through them.
+// Loops over a run of a tensor's elements. They convert as `load` and `store` do, but reach the commonest types
+// directly, since whole weights and whole models pass through them.
 
 namespace sporeling {
 
@@ -35,6 +35,11 @@ void load_run(const Tensor& tensor, int64_t first, int64_t stride, std::span<T> 
       for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = elements[first + i * stride];
       return;
     }
+  }
+  if (tensor.dtype() == DType::kI8 || tensor.dtype() == DType::kI4) {
+    const auto* elements = reinterpret_cast<const int8_t*>(tensor.bytes());
+    for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = static_cast<T>(+elements[first + i * stride]);
+    return;
   }
   for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = load<T>(tensor, first + i * stride);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/arguments.h"
+#include "kernels/byte_arguments.h"
 
 // The members of `Kernels`, where their contracts are.
 
@@ -8,7 +9,9 @@ namespace sporeling::kernels::SPORELING_ISA {
 
 void multiply(const Product& product);
 void winograd(const Winograd& convolution);
-int64_t winograd_scratch(int64_t tiles, int64_t channels);
+int64_t winograd_scratch(int64_t tiles, int64_t channels, bool is_narrow);
+void multiply_narrow(const Product& product, const Narrow& narrow, float* scratch);
+void multiply_narrow_row(const Product& product, const Narrow& narrow, float* scratch);
 void depthwise(const Stencil& stencil, ConstRows weights, const Epilogue& epilogue);
 void pool(const Stencil& stencil, PoolKind kind);
 void unary(const UnaryFunction& function, ConstRows input, Rows output, Extent extent);
@@ -26,6 +29,20 @@ void add_channel_sums(const Channels& channels, Rows sums);
 void channel_gradient(const Channels& channels, const float* slopes, const float* offsets, Rows output);
 void add_to_maxima(const Stencil& stencil, const Image& sums);
 void descend(const Descent& descent, Range range);
+void quantize(ConstRows input, ByteRows output, Extent extent, float step, const Rounding& rounding);
+void dequantize(ConstByteRows input, Rows output, Extent extent, Scale scale);
+void look_up(ConstByteRows input, ByteRows output, Extent extent, const uint8_t* table);
+void add_bytes(ConstByteRows a, ConstByteRows b, ByteRows output, Extent extent, const ByteSum& sum);
+void scale_bytes(ConstByteRows input, Destination output, Extent extent, const float* scales,
+                 const Requantization& requantization);
+void interleave_three(ConstByteRows planes, uint8_t* pixels, int64_t count);
+void pool_bytes(const ByteStencil& stencil, PoolKind kind, Scale scale);
+/// `kExtended` says whether by the set's own dot product.
+template <bool kExtended>
+void multiply_bytes(const ByteProduct& product, const Requantization& requantization);
+template <bool kExtended>
+void depthwise_bytes(const ByteStencil& stencil, const ByteWeights& weights, const Requantization& requantization,
+                     void* scratch);
 
 /// Applies `function`, if there is one, in place.
 SPORELING_INLINE void activate(const UnaryFunction* function, Rows rows, Extent extent) {

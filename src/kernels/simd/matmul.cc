@@ -1,4 +1,5 @@
 #include "kernels/simd/entry_points.h"
+#include "kernels/simd/narrow.h"
 #include "kernels/simd/tile.h"
 
 namespace sporeling::kernels::SPORELING_ISA {
@@ -7,7 +8,7 @@ namespace {
 /// A block of a, a block of one panel and the next, which is on its way, share the second-level cache.
 constexpr int64_t kBlockRows = 256;
 constexpr int64_t kBlockDepth = 384;
-static_assert(kBlockDepth >= Product::kUnbrokenDepth);
+static_assert(kBlockDepth >= Product::kUnbrokenDepth && kBlockDepth * (kPanelWidth + kLanes) <= kNarrowScratch);
 
 constexpr int64_t kNoOffset = 0;
 
@@ -18,7 +19,8 @@ int64_t even_part(int64_t whole, int64_t limit) {
 
 /// Multiplies the runs of `strip.a`, which start `done` into the whole depth, by every panel. All that is not zero lies
 /// in `live`.
-void multiply_block(const Product& product, Strip strip, int64_t row, int64_t done, Range live) {
+void multiply_block(const Product& product, Strip strip, int64_t row, int64_t done, Range live,
+                    const Expansion* expansion) {
   const Panels panels = {product.extent.columns, kLanes, kPanelWidth};
   const int64_t depth = product.a.runs * product.a.run_length;
   const int64_t block_depth = strip.a.runs * strip.a.run_length;
@@ -36,7 +38,15 @@ void multiply_block(const Product& product, Strip strip, int64_t row, int64_t do
     strip.extent.columns = columns.size();
     strip.finish = is_last ? &epilogue : nullptr;
     strip.ahead_floats = block_depth * kPanelWidth;
-    if (panel + 1 < panels.count()) {
+    if (expansion != nullptr) {
+      const int64_t pitch = panels.pitch(panel);
+      for (int64_t column = 0; column < pitch; column += kLanes) {
+        expand(expansion->narrow, product.b + (columns.begin + column) * expansion->narrow.words(),
+               {done, done + block_depth}, {expansion->scratch + column, pitch});
+      }
+      strip.b = strip.ahead = expansion->scratch;
+      strip.ahead_floats = 0;
+    } else if (panel + 1 < panels.count()) {
       strip.ahead = block_of(panel + 1, done);
       strip.ahead_floats = block_depth * panels.pitch(panel + 1);
     } else if (!is_last) {
@@ -54,7 +64,12 @@ void multiply_block(const Product& product, Strip strip, int64_t row, int64_t do
 
 void multiply(const Product& product) { multiply_blocks(product, false); }
 
-void multiply_blocks(const Product& product, bool has_pairs) {
+void multiply_narrow(const Product& product, const Narrow& narrow, float* scratch) {
+  const Expansion expansion = {narrow, scratch};
+  multiply_blocks(product, false, &expansion);
+}
+
+void multiply_blocks(const Product& product, bool has_pairs, const Expansion* expansion) {
   const Patches& a = product.a;
   const int64_t* offsets = a.run_offsets != nullptr ? a.run_offsets : &kNoOffset;
   const int64_t block_rows = even_part(product.extent.rows, kBlockRows);
@@ -77,7 +92,7 @@ void multiply_blocks(const Product& product, bool has_pairs) {
         strip.a.run_offsets = offsets + run;
         strip.a.runs = lesser(block_runs, a.runs - run);
         strip.a.run_length = lesser(block_length, a.run_length - k);
-        multiply_block(product, strip, row, run * a.run_length + k, live);
+        multiply_block(product, strip, row, run * a.run_length + k, live, expansion);
       }
     }
   }

@@ -45,10 +45,6 @@ SPORELING_INLINE void pool_pixel(const Window& window, int64_t channels, float f
   });
 }
 
-int64_t padded_taps(const Slide& slide, int64_t output, int64_t extent) {
-  return slide.taps(output, {-slide.pad_begin, extent + slide.pad_end}).size();
-}
-
 }  // namespace
 
 void pool(const Stencil& stencil, PoolKind kind) {
@@ -72,7 +68,7 @@ void pool(const Stencil& stencil, PoolKind kind) {
         pool_pixel<true>(window, stencil.channels, 1, output);
       } else {
         if (kind == PoolKind::kMeanWithPadding) {
-          count = padded_taps(stencil.y, y, input.height) * padded_taps(stencil.x, x, input.width);
+          count = stencil.y.padded_taps(y, input.height) * stencil.x.padded_taps(x, input.width);
         }
         pool_pixel<false>(window, stencil.channels, 1.0F / static_cast<float>(count), output);
       }

@@ -7,6 +7,9 @@
 
 namespace sporeling::kernels::SPORELING_ISA {
 
+template <bool kExtended>
+static constexpr DotKernels kDot = {multiply_bytes<kExtended>, depthwise_bytes<kExtended>};
+
 extern const Kernels kKernels;
 constinit const Kernels kKernels = {
     .name = SPORELING_NAME_OF(SPORELING_ISA),
@@ -15,6 +18,8 @@ constinit const Kernels kKernels = {
     .multiply = multiply,
     .winograd = winograd,
     .winograd_scratch = winograd_scratch,
+    .multiply_narrow = multiply_narrow,
+    .multiply_narrow_row = multiply_narrow_row,
     .depthwise = depthwise,
     .pool = pool,
     .unary = unary,
@@ -32,6 +37,15 @@ constinit const Kernels kKernels = {
     .channel_gradient = channel_gradient,
     .add_to_maxima = add_to_maxima,
     .descend = descend,
+    .quantize = quantize,
+    .dequantize = dequantize,
+    .look_up = look_up,
+    .add_bytes = add_bytes,
+    .scale_bytes = scale_bytes,
+    .interleave_three = interleave_three,
+    .pool_bytes = pool_bytes,
+    .dot = &kDot<false>,
+    .extended_dot = &kDot<(kLanes > 1)>,
 };
 
 }  // namespace sporeling::kernels::SPORELING_ISA

@@ -24,7 +24,13 @@ struct Strip {
 
 void multiply_strip(const Strip& strip);
 
+/// Narrow weights, and where each block of them becomes floats.
+struct Expansion {
+  const Narrow& narrow;
+  float* scratch;
+};
+
 /// `multiply`, in blocks of strips.
-void multiply_blocks(const Product& product, bool has_pairs);
+void multiply_blocks(const Product& product, bool has_pairs, const Expansion* expansion = nullptr);
 
 }  // namespace sporeling::kernels::SPORELING_ISA

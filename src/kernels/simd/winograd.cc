@@ -1,4 +1,5 @@
 #include "kernels/simd/entry_points.h"
+#include "kernels/simd/narrow.h"
 #include "kernels/simd/tile.h"
 
 // F(4x4, 3x3): a 6x6 patch and the filter are each transformed into 36 numbers, whose products, summed over the
@@ -219,7 +220,7 @@ constexpr LeadFunction kLeads[kSide] = {multiply_lead<0, kStoresWeights>, multip
                                         multiply_lead<4, kStoresWeights>, multiply_lead<5, kStoresWeights>};
 
 /// Fills the planes of sums for some columns, which are whole vectors.
-void multiply_planes(const Winograd& convolution, const Workspace& space, const float* filters, int64_t pitch) {
+void multiply_planes(const Winograd& convolution, const Workspace& space, int64_t first_column, int64_t pitch) {
   constexpr int64_t kNoOffset = 0;
   const int64_t channels = convolution.channels;
   float* const scratch = convolution.scratch;
@@ -228,12 +229,22 @@ void multiply_planes(const Winograd& convolution, const Workspace& space, const 
 
   for (int64_t k = 0; k < channels; k += kBlockDepth) {
     const int64_t depth = lesser(kBlockDepth, channels - k);
-    const int64_t to_next_block = k + depth < channels ? depth * 9 * kLanes : (pitch * channels - k * kLanes) * 9;
+    ConstRows filters = {convolution.weights + (first_column * channels + k * kLanes) * 9, channels * 9};
+    int64_t to_next_block = k + depth < channels ? depth * 9 * kLanes : (pitch * channels - k * kLanes) * 9;
+    if (const Narrow& narrow = convolution.narrow; narrow.bits != 0) {
+      const Rows expanded = {scratch + space.size, depth * 9};
+      for (int64_t column = 0; column < pitch; column += kLanes) {
+        expand(narrow, convolution.weights + (first_column + column) * narrow.words(), {k * 9, (k + depth) * 9},
+               {expanded[column], kLanes});
+      }
+      filters = {expanded.data, expanded.step};
+      to_next_block = 0;
+    }
     for (int row = 0; row < kSide; ++row) {
       const float* patches = scratch + space.patch(0, k) + row * kSide * kBlockDepth;
       float* sums = scratch + space.sums + row * kSide * space.sum_plane;
       for (int64_t column = 0; column < pitch; column += kLanes) {
-        const float* block = filters + (column * channels + k * kLanes) * 9;
+        const float* block = filters[column];
         for (int64_t tile = 0; tile < lead_tiles; tile += kLeadTiles) {
           leads[row]({block, block + to_next_block, patches + tile * kPatchStep, depth, sums + tile * pitch + column,
                       space.sum_plane, pitch, k > 0, scratch + space.weights + column});
@@ -297,8 +308,8 @@ void transform_output(const Winograd& convolution, ConstRows planes, int64_t til
 
 }  // namespace
 
-int64_t winograd_scratch(int64_t tiles, int64_t channels) {
-  return Workspace(greater(tiles, 2 * kLeadTiles), channels).size;
+int64_t winograd_scratch(int64_t tiles, int64_t channels, bool is_narrow) {
+  return Workspace(greater(tiles, 2 * kLeadTiles), channels).size + (is_narrow ? kBlockDepth * 9 * kWidestPanel : 0);
 }
 
 void winograd(const Winograd& convolution) {
@@ -310,7 +321,7 @@ void winograd(const Winograd& convolution) {
   for (int64_t panel = 0; panel < panels.count(); ++panel) {
     const Range columns = panels.columns_of({panel, panel + 1});
     const int64_t pitch = panels.pitch(panel);
-    multiply_planes(convolution, space, convolution.weights + columns.begin * 9 * convolution.channels, pitch);
+    multiply_planes(convolution, space, columns.begin, pitch);
     for (int64_t i = 0; i < tiles.size(); ++i) {
       const ConstRows planes = {convolution.scratch + space.sums + i * pitch, space.sum_plane};
       transform_output(convolution, planes, tiles.begin + i, columns);

@@ -21,22 +21,22 @@ class Chain::Pass {
   Pass(const Chain& chain, const Frame& frame, float* scratch, int64_t image, Range rows, Range slices)
       : chain_(chain), frame_(frame) {
     const View& input = chain.input_;
-    kernels::Image source = {frame.floats(input.address) + image * input.strides[0],
-                             input.shape[2],
-                             input.shape[3],
-                             input.strides[3],
-                             input.strides[2],
-                             input.shape[2]};
+    const auto input_size = static_cast<int64_t>(size_of(input.dtype));
+    AnyImage source = {{frame.bytes(input.address) + image * input.strides[0] * input_size, input.shape[2],
+                        input.shape[3], input.strides[3], input.strides[2], input.shape[2]},
+                       input_size};
     const Layer& first = chain.links_[0].layer;
     for (size_t i = 0; i < chain.links_.size(); ++i) {
       const Link& link = chain.links_[i];
       const ImageSize& size = link.size;
       const Range channels = chain.can_slice_ ? first.slices.columns_of(slices) : Range{0, size.channels};
-      if (i == 0 && first.is_channelwise) source.data += channels.begin;
-      kernels::Image target = {scratch + link.ring_offset,       size.height, size.width,
-                               ring_pixel_step(channels.size()), 0,           link.rows_at_once};
+      if (i == 0 && first.is_channelwise) source.data += channels.begin * input_size;
+      AnyImage target = {{reinterpret_cast<std::byte*>(scratch + link.ring_offset), size.height, size.width,
+                          ring_pixel_step(channels.size()), 0, link.rows_at_once},
+                         link.element_size};
       if (i + 1 == chain.links_.size()) {
-        target.data = frame.write(chain.output_)[image * size.pixels()] + channels.begin;
+        target.data = frame.bytes(chain.output_.address) +
+                      (image * size.pixels() * chain.output_.step + channels.begin) * link.element_size;
         target.pixel_step = chain.output_.step;
         target.rows_kept = size.height;
       }
@@ -77,10 +77,12 @@ Chain::Chain(const Lowering& lowering, std::vector<Layer> layers, const View& in
     : input_(input), output_(output) {
   for (Layer& layer : layers) {
     const ImageSize size(lowering.shape(layer.result));
-    links_.push_back({std::move(layer), size});
+    const auto element_size = static_cast<int64_t>(size_of(lowering[layer.result].type.dtype));
+    links_.push_back({std::move(layer), size, element_size});
   }
-  can_slice_ =
-      std::all_of(links_.begin() + 1, links_.end(), [](const Link& link) { return link.layer.is_channelwise; });
+  can_slice_ = std::all_of(links_.begin() + 1, links_.end(), [&](const Link& link) {
+    return link.layer.is_channelwise && links_[0].layer.slices.width % link.layer.grain == 0;
+  });
   flatten_if_pixelwise();
   size_rings();
   weigh_parts();
@@ -115,7 +117,8 @@ void Chain::size_rings() {
     layer_scratch = std::max(layer_scratch, link.layer.needs.scratch_floats + staged);
     if (i + 1 == links_.size()) continue;
     link.ring_offset = layer_scratch_offset_;
-    layer_scratch_offset_ += link.rows_at_once * link.size.width * ring_pixel_step(link.size.channels);
+    const int64_t bytes = link.rows_at_once * link.size.width * ring_pixel_step(link.size.channels) * link.element_size;
+    layer_scratch_offset_ += round_up(ceil_div(bytes, sizeof(float)), kernels::kLineFloats);
   }
   scratch_floats_ = layer_scratch_offset_ + layer_scratch;
 }

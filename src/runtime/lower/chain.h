@@ -24,6 +24,7 @@ class Chain {
   struct Link {
     Layer layer;
     ImageSize size;
+    int64_t element_size = 0;
     int64_t rows_at_once = 0;  ///< And for all but the last, the rows in its ring.
     int64_t ring_offset = 0;
   };

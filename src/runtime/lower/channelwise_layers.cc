@@ -2,6 +2,7 @@
 
 #include "ir/ops/elementwise.h"
 #include "ir/ops/spatial.h"
+#include "runtime/lower/byte_fusion.h"
 #include "runtime/lower/layer.h"
 #include "runtime/split.h"
 
@@ -35,6 +36,51 @@ std::optional<Matrix> per_channel(Lowering& lowering, ValueId operand, const Sha
   return Matrix(view);
 }
 
+std::optional<Layer> byte_pool_layer(Lowering& lowering, ValueId value, const Slides& slides) {
+  const Node& node = lowering[value];
+  const kernels::PoolKind kind = kernel_kind(node.op.as<Pool>()->kind);
+  const int64_t taps = slides.y.size * slides.x.size;
+  const std::optional<ByteSource> source = byte_source(lowering.graph(), node.operands[0]);
+  const bool averages = source && kind != kernels::PoolKind::kMax && taps <= kernels::ByteStencil::kMaxMeanTaps &&
+                        lowering[source->zero_point].type.dtype == DType::kU8;
+  if (!averages && node.type.dtype != DType::kU8) return std::nullopt;
+  const RunScale scale = averages ? RunScale(lowering, source->scale, source->zero_point) : RunScale();
+  Layer layer = channelwise_layer(lowering, averages ? source->bytes : node.operands[0], value, "int8 pool", taps);
+  layer.y = slides.y;
+  scale.describe(layer.needs);
+  layer.run = [slides, kind, scale, &kernels = lowering.kernels()](const Frame& frame, const Band& band) {
+    kernels.pool_bytes({band.input.as<uint8_t>(), band.destination(band.rows.begin, band.channels.begin),
+                        band.output.width, slides.y, slides.x, band.rows, band.channels.size()},
+                       kind, scale.in(frame));
+  };
+  return layer;
+}
+
+/// Calls `body(y, pixels)` for each run of a band's pixels that are evenly spaced in its input.
+template <typename Body>
+void for_each_run(const Band& band, const Body& body) {
+  const int64_t width = band.output.width;
+  if (band.input.row_step == width * band.input.pixel_step)
+    return band.for_each_stretch(1, [&](kernels::Range rows) { body(rows.begin, rows.size() * width); });
+  for (int64_t y = band.rows.begin; y < band.rows.end; ++y) body(y, width);
+}
+
+Layer byte_scaling_layer(Lowering& lowering, ValueId value, const ByteSource& source, const Matrix& scales) {
+  const ByteFusion fusion(lowering, value, source, 1, pixels_by_channels(lowering.shape(value).rank()));
+  Layer layer = channelwise_layer(lowering, source.bytes, fusion.result(), "int8 scale", 1);
+  layer.is_pixelwise = true;
+  fusion.describe(layer.needs);
+  layer.needs.touched.push_back(scales.address);
+  layer.run = [fusion, scales, &kernels = lowering.kernels()](const Frame& frame, const Band& band) {
+    for_each_run(band, [&](int64_t y, int64_t pixels) {
+      kernels.scale_bytes({band.input.as<uint8_t>().row(y), band.input.pixel_step},
+                          band.destination(y, band.channels.begin), {pixels, band.channels.size()},
+                          frame.read(scales)[band.image], fusion.in(frame));
+    });
+  };
+  return layer;
+}
+
 }  // namespace
 
 std::optional<Layer> pool_layer(Lowering& lowering, ValueId value) {
@@ -42,11 +88,13 @@ std::optional<Layer> pool_layer(Lowering& lowering, ValueId value) {
   const auto* pool = node.op.as<Pool>();
   if (pool == nullptr || !is_image(node.type.shape)) return std::nullopt;
   const Slides slides(pool->window, lowering.shape(node.operands[0]));
-  if (slides.y.size > kernels::kMaxStencilHeight) return std::nullopt;
+  if (std::optional<Layer> layer = byte_pool_layer(lowering, value, slides)) return layer;
+  if (node.type.dtype != DType::kF32 || slides.y.size > kernels::kMaxStencilHeight) return std::nullopt;
   Layer layer = channelwise_layer(lowering, node.operands[0], value, "pool", slides.y.size * slides.x.size);
   layer.y = slides.y;
   layer.run = [slides, kind = kernel_kind(pool->kind), &kernels = lowering.kernels()](const Frame&, const Band& band) {
-    kernels.pool({band.input, band.output, slides.y, slides.x, band.rows, band.channels.size()}, kind);
+    kernels.pool({band.input.as<float>(), band.output.as<float>(), slides.y, slides.x, band.rows, band.channels.size()},
+                 kind);
   };
   return layer;
 }
@@ -55,12 +103,16 @@ std::optional<Layer> scaling_layer(Lowering& lowering, ValueId value) {
   const Node& node = lowering[value];
   const Shape& shape = node.type.shape;
   const auto* binary = node.op.as<Binary>();
-  if (binary == nullptr || binary->kind != BinaryKind::kMul || !is_image(shape)) return std::nullopt;
+  if (binary == nullptr || binary->kind != BinaryKind::kMul || !is_image(shape) || node.type.dtype != DType::kF32)
+    return std::nullopt;
   const ValueId input = node.operands[lowering.shape(node.operands[0]) == shape ? 0 : 1];
   if (lowering.shape(input) != shape || shape[1] < kernels::kLineFloats) return std::nullopt;
-  if (lowering.is_ready(input) && lowering.view(input).strides[1] != 1) return std::nullopt;
+  const std::optional<ByteSource> source = byte_source(lowering.graph(), input);
+  const ValueId stored = source ? source->bytes : input;
+  if (lowering.is_ready(stored) && lowering.view(stored).strides[1] != 1) return std::nullopt;
   const std::optional<Matrix> scales = per_channel(lowering, other_operand(node, input), shape);
   if (!scales) return std::nullopt;
+  if (source) return byte_scaling_layer(lowering, value, *source, *scales);
 
   const Fusion fusion = Fusion(value, 1, pixels_by_channels(shape.rank())).after_scale().extend(lowering);
   Layer layer = channelwise_layer(lowering, input, fusion.result(), "scale", 1);
@@ -70,15 +122,11 @@ std::optional<Layer> scaling_layer(Lowering& lowering, ValueId value) {
   layer.run = [fusion, scales = *scales, &kernels = lowering.kernels()](const Frame& frame, const Band& band) {
     kernels::Epilogue epilogue = fusion.in(frame);
     epilogue.scale = frame.read(scales)[band.image];
-    const auto& [image, input, output, rows, channels, scratch] = band;
-    for (int64_t y = rows.begin; y < rows.end;) {
-      const bool is_linear = input.row_step == input.width * input.pixel_step;
-      const int64_t count = is_linear ? std::min(rows.end - y, input.rows_kept - y % input.rows_kept) : 1;
-      kernels.finish({input.row(y), input.pixel_step}, {output.row(y), output.pixel_step},
-                     {count * output.width, channels.size()},
-                     epilogue.at((image * output.height + y) * output.width, channels.begin));
-      y += count;
-    }
+    for_each_run(band, [&](int64_t y, int64_t pixels) {
+      kernels.finish({band.input.as<float>().row(y), band.input.pixel_step},
+                     {band.output.as<float>().row(y), band.output.pixel_step}, {pixels, band.channels.size()},
+                     epilogue.at(band.first_pixel(y), band.channels.begin));
+    });
   };
   return layer;
 }

@@ -43,16 +43,6 @@ struct Links {
   }
 };
 
-/// `operand` with the axes of `shape` in `order`, the last of which has a stride of one or, if it `may_repeat`, zero.
-View read_in_order(Lowering& lowering, ValueId operand, const Shape& shape, const Dims& order, bool may_repeat) {
-  const View view = lowering.view(operand);
-  const Shape own_shape = broadcast_shapes(view.shape, Shape::filled(shape.rank(), 1));
-  const View ordered = view.broadcast_to(own_shape).permuted(order);
-  const bool repeats = order.empty() || (may_repeat && ordered.strides.back() == 0);
-  return (repeats ? ordered : lowering.read(ordered, Layout::loose(Dims::iota(order.rank()))))
-      .broadcast_to(shape.permuted(order));
-}
-
 }  // namespace
 
 bool lower_elementwise(Lowering& lowering, ValueId value) {

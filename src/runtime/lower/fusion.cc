@@ -7,12 +7,6 @@
 namespace sporeling {
 namespace {
 
-/// Whether `operand`, broadcast to `rank` axes, varies along no axis but `axis`.
-bool varies_only_along(const Shape& operand, int rank, int axis) {
-  const int own_axis = axis - (rank - operand.rank());
-  return element_count(operand) == (own_axis >= 0 ? operand[own_axis] : 1);
-}
-
 /// One float a column, and a vector to spare.
 Address hold_columns(Lowering& lowering, ValueId operand, int64_t columns) {
   if (!lowering[operand].is_constant()) {
@@ -30,6 +24,11 @@ Address hold_columns(Lowering& lowering, ValueId operand, int64_t columns) {
 }
 
 }  // namespace
+
+bool varies_only_along(const Shape& operand, int rank, int axis) {
+  const int own_axis = axis - (rank - operand.rank());
+  return element_count(operand) == (own_axis >= 0 ? operand[own_axis] : 1);
+}
 
 bool Fusion::take(Lowering& lowering, ValueId user) {
   if (user == kNoValue || activation_ || lowering[user].type != lowering[result_].type) return false;

@@ -24,6 +24,7 @@ class Fusion {
   Fusion& extend(Lowering& lowering);
 
   ValueId result() const { return result_; }
+  const std::optional<UnaryFunction>& activation() const { return activation_; }
   /// Adds its parts to a step's name and buffers.
   void describe(StepNeeds& needs) const;
   /// Lets `result` overwrite the residual, for a kernel that writes each element only once.
@@ -50,6 +51,9 @@ class Fusion {
   Matrix residual_;
   std::optional<UnaryFunction> activation_;
 };
+
+/// Whether `operand`, broadcast to `rank` axes, varies along no axis but `axis`.
+bool varies_only_along(const Shape& operand, int rank, int axis);
 
 /// The operand of a binary node that is not `operand`.
 inline ValueId other_operand(const Node& node, ValueId operand) {

@@ -25,6 +25,12 @@ kernels::Range landing(const kernels::Slide& slide, int64_t tap, int64_t windows
           std::min(windows, ceil_div(std::max<int64_t>(extent - first, 0), slide.stride))};
 }
 
+bool is_too_sparse(const Slides& slides, const ImageSize& input, const ImageSize& output) {
+  const auto reached =
+      static_cast<double>(slides.y.reach(output.height)) * static_cast<double>(slides.x.reach(output.width));
+  return reached > 16.0 * static_cast<double>(input.pixels() + output.pixels()) + 16384;
+}
+
 bool Slides::is_one_pixel() const {
   const auto is_plain = [](const kernels::Slide& s) { return s.size == 1 && s.pad_begin == 0 && s.pad_end == 0; };
   return is_plain(y) && is_plain(x);

@@ -5,6 +5,7 @@
 #include "runtime/lower/chain.h"
 #include "runtime/lower/lower.h"
 #include "runtime/lower/product.h"
+#include "runtime/lower/rounding.h"
 
 namespace sporeling {
 namespace {
@@ -15,12 +16,30 @@ std::optional<Layer> layer_at(Lowering& lowering, ValueId value) {
   return scaling_layer(lowering, value);
 }
 
+/// The node that alone reads `value`, or the real numbers that it stands for.
+ValueId sole_reader(const Lowering& lowering, ValueId value) {
+  const ValueId user = lowering.sole_user(value);
+  const std::optional<ByteSource> source = user != kNoValue ? byte_source(lowering.graph(), user) : std::nullopt;
+  if (!source) return user;
+  const ValueId reader = lowering.sole_user(user);
+  if (reader == kNoValue || !lowering[source->scale].is_constant() ||
+      lowering[source->zero_point].type.dtype != DType::kU8 || !lowering[source->zero_point].is_constant() ||
+      lowering[reader].operands[0] != user) {
+    return kNoValue;
+  }
+  // Only an integer kernel can read the bytes where they lie.
+  const std::optional<Packing> packing = Packing::of_sized(lowering.kernels(), lowering.graph(), lowering[reader]);
+  return packing && packing->takes_bytes() ? reader : kNoValue;
+}
+
 /// Whether `next`, which alone reads the result of `layers`, is better run with them than after them.
 bool should_join(const Lowering& lowering, const std::vector<Layer>& layers, ValueId next) {
   const Node& node = lowering[next];
   const auto* conv = node.op.as<Conv>();
   if (conv == nullptr && node.op.as<Pool>() == nullptr) return false;
-  if (layers.size() == Chain::kMaxLayers || node.operands[0] != layers.back().result || node.type.shape.contains(0)) {
+  const bool reads_last =
+      node.operands[0] == layers.back().result || node.operands[0] == lowering.sole_user(layers.back().result);
+  if (layers.size() == Chain::kMaxLayers || !reads_last || node.type.shape.contains(0)) {
     return false;
   }
   const ImageSize between(lowering.shape(layers.back().result));
@@ -45,22 +64,25 @@ View as_image(View view) {
 
 }  // namespace
 
+bool lower_byte_layers(Lowering& lowering, ValueId value) {
+  return !is_of_floats(lowering, value) && lower_layers(lowering, value);
+}
+
 bool lower_layers(Lowering& lowering, ValueId value) {
   std::vector<Layer> layers;
   for (ValueId next = value; next != kNoValue && (layers.empty() || should_join(lowering, layers, next));) {
     std::optional<Layer> layer = layer_at(lowering, next);
     if (!layer) break;
-    lowering.absorb(next);
-    next = lowering.sole_user(layer->result);
+    layers.empty() ? lowering.absorb(next) : absorb_through(lowering, layers.back().result, next);
+    next = sole_reader(lowering, layer->result);
     layers.push_back(std::move(*layer));
   }
   if (layers.empty()) return false;
 
   const Layer& first = layers[0];
   const Layout layout = pixels_by_channels(lowering.shape(value).rank());
-  if (layers.size() == 1 && first.pointwise) {
-    const auto& [conv, weights, fusion] = *first.pointwise;
-    emit_product(lowering, conv, lowering.read(first.input, layout), weights, fusion, layout);
+  if (layers.size() == 1 && first.emit_as_product) {
+    first.emit_as_product(lowering, lowering.read(first.input, layout), layout);
     return true;
   }
 

@@ -17,6 +17,23 @@ bool lower_movement(Lowering& lowering, ValueId value);
 /// Comparisons, the functions of two bools, Select and casts to float32, which make and apply masks.
 bool lower_logic(Lowering& lowering, ValueId value);
 
+// For quantized values, none of whose operands is empty.
+
+/// Waits until something needs its floats, since integer kernels read its operand.
+bool lower_dequantize(Lowering& lowering, ValueId value);
+bool lower_quantize(Lowering& lowering, ValueId value);
+bool lower_look_up(Lowering& lowering, ValueId value);
+bool lower_byte_sum(Lowering& lowering, ValueId value);
+/// Rows of a table whose weights stay narrow.
+bool lower_narrow_table(Lowering& lowering, ValueId value);
+bool lower_byte_product(Lowering& lowering, ValueId value);
+/// As `lower_layers`, where the first gives integers.
+bool lower_byte_layers(Lowering& lowering, ValueId value);
+
+inline bool is_of_floats(const Lowering& lowering, ValueId value) {
+  return lowering[value].type.dtype == DType::kF32 && lowering[lowering[value].operands[0]].type.dtype == DType::kF32;
+}
+
 // For float32 values of float32 operands, none of them empty.
 
 /// A 3x3 convolution, where Winograd's method is the cheaper.

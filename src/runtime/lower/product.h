@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/lower/fusion.h"
+#include "runtime/lower/byte_fusion.h"
 
 namespace sporeling {
 
@@ -8,5 +8,9 @@ namespace sporeling {
 /// The fused result is written in `layout`.
 void emit_product(Lowering& lowering, ValueId value, const View& rows, const PackedWeights& weights,
                   const Fusion& fusion, const Layout& layout);
+
+/// The same for bytes.
+void emit_product(Lowering& lowering, ValueId value, View rows, const PackedWeights& weights, const ByteFusion& fusion,
+                  const Layout& layout);
 
 }  // namespace sporeling

@@ -5,6 +5,7 @@
 #include "base/integers.h"
 #include "runtime/lower/fusion.h"
 #include "runtime/lower/lower.h"
+#include "runtime/lower/rounding.h"
 #include "runtime/split.h"
 
 namespace sporeling {
@@ -43,6 +44,40 @@ struct Nesting {
   Dims reduced;
   Dims inner;
 };
+
+/// Where other axes lie inside the reduced ones, as an image's channels do.
+bool take_mean_of_bytes(Lowering& lowering, ValueId value, const Dims& axes, const ByteSource& source) {
+  const View view = lowering.view(source.bytes);
+  const Nesting nesting(view, axes);
+  const int64_t count = element_count(view.shape.permuted(nesting.reduced));
+  if (nesting.inner.empty() || count > kernels::ByteStencil::kMaxMeanTaps ||
+      lowering[source.zero_point].type.dtype != DType::kU8)
+    return false;
+  const Layout layout = {nesting.outer, nesting.reduced, nesting.inner};
+  const View input = lowering.read(view, layout);
+  const RunScale scale(lowering, source.scale, source.zero_point);
+  const Matrix output(lowering.write(value, layout));
+  StepNeeds needs = {concat("int8 mean ", input.shape), {input.address, output.address}};
+  scale.describe(needs);
+  constexpr int64_t kLine = kernels::kLineFloats * sizeof(float);
+  const Grid grid = {{input.shape[0], ceil_div(input.shape[2], kLine)}, work_of(input, 1) / 2};
+  lowering.emit(std::move(needs), [=, &kernels = lowering.kernels()](const Frame& frame) {
+    split(frame.team, grid, [&](Range part, Range lines, int) {
+      const int64_t column = lines.begin * kLine;
+      for (int64_t i = part.begin; i < part.end; ++i) {
+        auto* bytes = reinterpret_cast<uint8_t*>(frame.bytes(input.address)) + i * input.strides[0] + column;
+        kernels.pool_bytes({.input = {bytes, 1, count, input.strides[1], 0, 1},
+                            .output = {frame.write(output)[i] + column},
+                            .width = 1,
+                            .x = {count},
+                            .rows = {0, 1},
+                            .channels = std::min(lines.end * kLine, input.shape[2]) - column},
+                           kernels::PoolKind::kMean, scale.in(frame));
+      }
+    });
+  });
+  return true;
+}
 
 }  // namespace
 
@@ -93,6 +128,9 @@ bool lower_normalize(Lowering& lowering, ValueId value) {
 bool lower_reduce(Lowering& lowering, ValueId value) {
   const auto* reduce = lowering[value].op.as<Reduce>();
   if (reduce == nullptr) return false;
+  const std::optional<ByteSource> source = byte_source(lowering.graph(), lowering[value].operands[0]);
+  if (source && reduce->kind == ReduceKind::kMean && take_mean_of_bytes(lowering, value, reduce->axes, *source))
+    return true;
   const View view = lowering.view(lowering[value].operands[0]);
   const Nesting nesting(view, reduce->axes);
   const Layout layout = {nesting.outer, nesting.reduced, nesting.inner};

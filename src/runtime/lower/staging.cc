@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/integers.h"
 #include "kernels/copy.h"
 
 namespace sporeling {
@@ -27,25 +28,26 @@ bool contains(Range range, int64_t value) { return value >= range.begin && value
 
 Staging::Staging(const Slides& slides, const Packing& packing, const ImageSize& input, int64_t output_width,
                  int64_t channel_step)
-    : y_(slides.y),
+    : kernels_(packing.kernels),
+      y_(slides.y),
       x_(slides.x),
       input_(input),
       output_width_(output_width),
       channel_step_(channel_step),
-      skips_taps_(x_.dilation > 1 && packing.taps <= kMostSkippableRuns) {
+      skips_taps_(x_.dilation > 1 && !packing.takes_bytes() && packing.taps <= kMostSkippableRuns) {
   const Slide& x = slides.x;
   Range across = {0, x.size};
   if (skips_taps_)
     across = or_all({x.taps(output_width - 1, {0, input.width}).begin, x.taps(0, {0, input.width}).end}, x);
   x_ = cropped(x, across);
-  row_floats_ = x_.reach(output_width) * input.channels;
+  row_length_ = x_.reach(output_width) * input.channels;
 
   const int64_t taps_per_run = packing.groups == 1 && x.dilation == 1 ? x.size : 1;
-  run_length_ = taps_per_run * packing.channels;
+  run_length_ = round_up(taps_per_run * packing.channels, packing.takes_bytes() ? 4 : 1);
   for (int64_t i = 0; i < y_.size; ++i) {
     for (int64_t j = 0; j < x.size; j += taps_per_run) {
       if (!contains(across, j)) zero_runs_ |= uint64_t{1} << run_offsets_.size();
-      run_offsets_.push_back(i * y_.dilation * row_floats_ + (j - across.begin) * x.dilation * input.channels);
+      run_offsets_.push_back(i * y_.dilation * row_length_ + (j - across.begin) * x.dilation * input.channels);
     }
   }
 }
@@ -63,26 +65,33 @@ Range Staging::rows_alike(Range rows) const {
   return rows;
 }
 
-kernels::Patches Staging::fill(const kernels::Image& input, Range rows, float* memory) const {
+template <typename T>
+kernels::PatchesOf<T> Staging::fill(const kernels::ImageOf<T>& input, Range rows, T padding, T* memory) const {
   const int64_t channels = input_.channels;
-  const int64_t width = row_floats_ / channels;
+  const int64_t width = row_length_ / channels;
   const int64_t left = std::clamp<int64_t>(x_.pad_begin, 0, width);
   const int64_t unused = std::clamp<int64_t>(-x_.pad_begin, 0, input.width);
   const int64_t pixels = std::min(input.width - unused, width - left);
-  const kernels::StridedCopy copy(sizeof(float), {pixels, channels}, {input.pixel_step, channel_step_}, {channels, 1});
+  const kernels::StridedCopy copy(sizeof(T), {pixels, channels}, {input.pixel_step, channel_step_}, {channels, 1});
 
   const Range down = live_taps(rows.begin);
   const int64_t first = down.begin * y_.dilation;
   for (int64_t i = first; i < first + cropped(y_, down).reach(rows.size()); ++i) {
     const int64_t y = y_.start(rows.begin) + i;
-    float* row = memory + i * row_floats_;
+    T* row = memory + i * row_length_;
     if (y < 0 || y >= input.height) {
-      std::fill_n(row, row_floats_, 0.0F);
+      std::fill_n(row, row_length_, padding);
       continue;
     }
-    std::fill_n(row, left * channels, 0.0F);
-    copy.run(input.row(y) + unused * input.pixel_step, row + left * channels);
-    std::fill(row + (left + pixels) * channels, row + row_floats_, 0.0F);
+    std::fill_n(row, left * channels, padding);
+    const T* from = input.row(y) + unused * input.pixel_step;
+    if (sizeof(T) == 1 && channels == 3 && input.pixel_step == 1) {
+      kernels_->interleave_three({reinterpret_cast<const uint8_t*>(from), channel_step_},
+                                 reinterpret_cast<uint8_t*>(row + left * channels), pixels);
+    } else {
+      copy.run(from, row + left * channels);
+    }
+    std::fill(row + (left + pixels) * channels, row + row_length_, padding);
   }
 
   const int64_t runs = std::ssize(run_offsets_);
@@ -96,8 +105,11 @@ kernels::Patches Staging::fill(const kernels::Image& input, Range rows, float* m
           .runs = runs,
           .run_offsets = run_offsets_.data(),
           .rows_per_line = output_width_,
-          .line_step = y_.stride * row_floats_,
+          .line_step = y_.stride * row_length_,
           .zero_runs = zero_runs};
 }
+
+template kernels::Patches Staging::fill(const kernels::Image&, Range, float, float*) const;
+template kernels::PatchesOf<uint8_t> Staging::fill(const kernels::ImageOf<uint8_t>&, Range, uint8_t, uint8_t*) const;
 
 }  // namespace sporeling

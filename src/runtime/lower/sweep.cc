@@ -14,6 +14,15 @@ Dims choose_order(Lowering& lowering, std::span<const ValueId> operands, const S
   return View{{}, DType::kF32, shape, dense_strides(shape)}.memory_order();
 }
 
+View read_in_order(Lowering& lowering, ValueId operand, const Shape& shape, const Dims& order, bool may_repeat) {
+  const View view = lowering.view(operand);
+  const Shape own_shape = broadcast_shapes(view.shape, Shape::filled(shape.rank(), 1));
+  const View ordered = view.broadcast_to(own_shape).permuted(order);
+  const bool repeats = order.empty() || (may_repeat && ordered.strides.back() == 0);
+  return (repeats ? ordered : lowering.read(ordered, Layout::loose(Dims::iota(order.rank()))))
+      .broadcast_to(shape.permuted(order));
+}
+
 Sweep::Sweep(const std::vector<View>& views) {
   // Keeps the innermost of each run of axes that every view walks with one stride.
   const Shape& shape = views[0].shape;

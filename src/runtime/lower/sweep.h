@@ -11,6 +11,9 @@ namespace sporeling {
 /// The order in memory of the first operand that has all of `shape`, or else the caller's.
 Dims choose_order(Lowering& lowering, std::span<const ValueId> operands, const Shape& shape);
 
+/// `operand` with the axes of `shape` in `order`, the last of which has a stride of one or, if it `may_repeat`, zero.
+View read_in_order(Lowering& lowering, ValueId operand, const Shape& shape, const Dims& order, bool may_repeat);
+
 /// A walk over views of one shape, a block of rows and columns at a time. The blocks fit in the nearest cache.
 class Sweep {
  public:

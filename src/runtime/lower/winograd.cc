@@ -52,10 +52,10 @@ bool lower_winograd(Lowering& lowering, ValueId value) {
                      .extra_rows = kWeightTransformCost / kTileCost,
                      .extra_columns = 2 * kInputTransformCost / kTileCost / static_cast<double>(slices.width),
                      .least_piece = {most_tiles * 3 / 4 + 1, 4}};
-  StepNeeds needs = {concat("winograd ", from.channels, " to ", node.type.shape),
+  StepNeeds needs = {concat("winograd ", from.channels, " to ", node.type.shape, packing.remark()),
                      {input.address, weights, output.address},
                      lowering.flops(value),
-                     packing.kernels->winograd_scratch(most_tiles, from.channels)};
+                     packing.kernels->winograd_scratch(most_tiles, from.channels, packing.narrow.bits != 0)};
   fusion.describe(needs);
   fusion.offer_residual(needs, output);
   lowering.emit(std::move(needs), [=](const Frame& frame) {
@@ -71,11 +71,12 @@ bool lower_winograd(Lowering& lowering, ValueId value) {
                                    .pad_top = slides.y.pad_begin,
                                    .pad_left = slides.x.pad_begin,
                                    .channels = from.channels,
-                                   .weights = frame.floats(weights) + columns.begin * packing.depth(),
+                                   .weights = frame.floats(weights) + columns.begin * packing.packed_rows(),
                                    .columns = columns.size(),
                                    .epilogue = fusion.in(frame).at(0, columns.begin),
                                    .tiles = {tiles.begin + share.begin, tiles.begin + share.end},
-                                   .scratch = frame.scratch(member)});
+                                   .scratch = frame.scratch(member),
+                                   .narrow = packing.narrow});
       }
     });
   });

@@ -1,3 +1,5 @@
+#include "ir/ops/quantization.h"
+
 #include "formats/layers.h"
 #include "formats/ms/operator_table.h"
 #include "formats/ms/quantized.h"
@@ -15,8 +17,11 @@ ValueId convert(Call& call) {
     return call.cast(call.shifted(call.cast(x, DType::kI32), to == DType::kU8 ? 128 : -128), to);
   }
   const int axis = before.scales.size() > 1 ? call.axis(call.rank(x)) : 0;
-  const ValueId real = is_float(call.dtype(x)) ? x : dequantize(call, x, before, axis);
-  return is_float(to) ? real : quantize(call, real, after, to);
+  const auto change = [&](const std::vector<ValueId>& given) {
+    const ValueId real = is_float(call.dtype(x)) ? given[0] : dequantize(call, given[0], before, axis);
+    return is_float(to) ? real : quantize(call, real, after, to);
+  };
+  return before.scales.size() > 1 ? change({x}) : call.in_any_order({x}, change);
 }
 
 /// The axes whose slices each get a scale of their own.
@@ -40,17 +45,19 @@ ValueId quantize_dynamically(Call& call) {
   const ValueId range = is_symmetric ? call.max(high, call.unary(UnaryKind::kNeg, low)) : call.sub(high, low);
   const ValueId usable = call.select(call.less(call.scalar_like(x, 0), range), range, call.scalar_like(x, 0.01));
   const ValueId scale = call.div(usable, call.scalar_like(x, is_symmetric ? 127 : 255));
-  const ValueId zero = is_symmetric ? call.scalar_like(x, 0)
-                                    : round_half_away(call, call.sub(call.scalar_like(x, -128), call.div(low, scale)));
-  const ValueId steps =
-      call.unary(UnaryKind::kClamp, round_half_away(call, call.add(call.div(x, scale), zero)), -128, 127);
-  return call.mul(call.sub(steps, zero), scale);
+  const ValueId none = call.builder().scalar(DType::kI8, 0);
+  const Quantize rounding = {.rounds_away = true};
+  if (is_symmetric) return call.emit(Dequantize{}, {call.emit(rounding, {x, scale, none}), scale, none});
+  // The range need not hold zero, so its point may be no int8.
+  const ValueId zero = round_half_away(call, call.sub(call.scalar_like(x, -128), call.div(low, scale)));
+  const ValueId steps = call.emit(rounding, {call.add(call.div(x, scale), zero), call.scalar_like(x, 1), none});
+  return call.emit(Dequantize{}, {steps, scale, call.cast(zero, DType::kI32)});
 }
 
 constexpr Operator kOperators[] = {
     {"DynamicQuant", quantize_dynamically,
      "symmetric:b dst_type:- activation_channel:b prefer_axis:l transpose:- prefer_axes:I", Trait::kStored},
-    {"QuantDTypeCast", convert, "src_t:- dst_t:l axis:l", Trait::kStored},
+    {"QuantDTypeCast", convert, "src_t:l dst_t:l axis:l", Trait::kStored},
 };
 
 }  // namespace

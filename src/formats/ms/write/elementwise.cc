@@ -6,7 +6,6 @@
 
 #include "formats/ms/operator_table.h"
 #include "formats/ms/write/emitter.h"
-#include "ir/ops/quantization.h"
 
 namespace sporeling::ms {
 namespace {
@@ -46,10 +45,6 @@ bool MsEmitter::elementwise(ValueId value) {
     const DType from = dtype_of(in[0]);
     const bool fits = conversion->to == DType::kI64 && !is_float(from) && (from == DType::kI32 || size_of(from) < 4);
     define(value, cast(in[0], fits ? DType::kI32 : conversion->to), is_last);
-  } else if (each.op.as<Dequantize>() != nullptr) {
-    const auto [in, is_last] = alike(value, 0, 3);
-    const DType dtype = each.type.dtype;
-    define(value, emit("MulFusion", {emit("SubFusion", {cast(in[0], dtype), cast(in[2], dtype)}), in[1]}), is_last);
   } else {
     return false;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <unordered_set>
 
 #include "formats/writing/emitter.h"
@@ -51,6 +52,7 @@ class MsEmitter : public Emitter {
 
   // Each of these says whether the node is of its kind.
   bool elementwise(ValueId value);
+  bool quantization(ValueId value);
   bool movement(ValueId value);
   bool indexing(ValueId value);
   bool reduction(ValueId value);
@@ -64,6 +66,12 @@ class MsEmitter : public Emitter {
   void selection(ValueId value);
   /// Takes in a ReLU that follows, and moves `value` on.
   void take_activation(ValueId& value, Options& options) const;
+
+  // In quantization.cc.
+  /// A constant that stays quantized if it is so, and its scales lie along `axis`, which the node's type decides.
+  Id weights(const std::shared_ptr<Constant>& constant, int axis, const Constant* source = nullptr);
+  /// The same for any value.
+  Id weights(ValueId value, int axis);
 
   // In movement.cc.
   void transposition(ValueId value, const Dims& order);
@@ -87,6 +95,9 @@ class MsEmitter : public Emitter {
   void branch(ValueId value, const If& choice);
   void loop(ValueId value, const Loop& loop);
 
+  /// Bytes under their scale. Any other node would take them for real numbers, and so reads a copy that has none.
+  std::unordered_map<Id, Id> scaled_;
+  std::map<std::pair<const Constant*, int>, Id> weights_;
   std::unordered_set<Id> labelled_last_;
   size_t nodes_labelled_ = 0;
   std::vector<Id> images_;

@@ -8,10 +8,13 @@
 #include <algorithm>
 #include <set>
 
+#include "base/integers.h"
 #include "base/packed_strings.h"
 #include "formats/ms/fields.h"
 #include "formats/ms/operator_table.h"
+#include "ir/elements.h"
 #include "ir/ops/elementwise.h"
+#include "ir/quantized_constant.h"
 
 namespace sporeling::ms {
 namespace {
@@ -87,22 +90,51 @@ class Encoder {
     return vector(places);
   }
 
-  Offset elements(const Tensor& tensor) {
-    std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes()), byte_size(tensor.type()));
-    std::string packed;
-    if (tensor.dtype() == DType::kString) {
-      std::vector<std::string> strings(tensor.count());
-      for (int64_t i = 0; i < tensor.count(); ++i) strings[i] = tensor.string_at(i);
-      bytes = packed = pack_strings(strings);
-    }
+  Offset elements(std::string_view bytes) {
     builder_.ForceVectorAlignment(bytes.size(), 1, 16);
     return builder_.CreateVector(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()).Union();
+  }
+
+  Offset elements(const Tensor& tensor) {
+    if (tensor.dtype() != DType::kString)
+      return elements(std::string_view{reinterpret_cast<const char*>(tensor.bytes()), byte_size(tensor.type())});
+    std::vector<std::string> strings(tensor.count());
+    for (int64_t i = 0; i < tensor.count(); ++i) strings[i] = tensor.string_at(i);
+    return elements(pack_strings(strings));
+  }
+
+  Offset scales(const PortNote& note, int bits) {
+    std::vector<Offset> entries(note.scales.size());
+    for (size_t i = 0; i < entries.size(); ++i) {
+      entries[i] = table({}, [&] {
+        put<double>(QuantizationField::kScale, note.scales[i]);
+        if (note.zero_points[i] != 0) put(QuantizationField::kZeroPoint, static_cast<int32_t>(note.zero_points[i]));
+        if (bits != 8) put<int32_t>(QuantizationField::kBits, bits);
+        put<uint8_t>(QuantizationField::kIsSet, 1);
+      });
+    }
+    return vector(entries);
   }
 
   Offset tensor(const Sketch::Value& value) {
     DType dtype = value.type.dtype;
     std::vector<std::pair<int, Offset>> parts = {{TensorField::kName, text(value.name)}};
-    if (value.constant) {
+    PortNote note = value.note;
+    int bits = 8;
+    if (value.stays_quantized) {
+      const QuantizedForm& form = *value.constant->quantized();
+      bits = form.bits;
+      dtype = bits <= 8 ? DType::kI8 : DType::kI16;
+      // The format's integers have a sign.
+      const int64_t shift = is_signed_integer(form.zero_points.dtype()) ? 0 : -(int64_t{1} << (bits - 1));
+      std::string packed =
+          pack_bits(ordered_elements(value.type.shape, form), bits, shift + (bits % 8 != 0 ? 1 << (bits - 1) : 0));
+      packed.resize(round_up(std::ssize(packed), static_cast<int64_t>(size_of(dtype))));
+      parts.emplace_back(TensorField::kData, elements(packed));
+      note.scales.assign(form.scales.elements<float>().begin(), form.scales.elements<float>().end());
+      note.zero_points = load_all<int64_t>(form.zero_points);
+      for (int64_t& each : note.zero_points) each += shift;
+    } else if (value.constant) {
       Tensor stored = value.constant->tensor();
       if (halves_weights_ && Sketch::suits_halving(stored)) stored = result_of(Cast{dtype = DType::kF16}, {&stored, 1});
       parts.emplace_back(TensorField::kData, elements(stored));
@@ -116,15 +148,7 @@ class Encoder {
                     " tensor is too large for .ms");
     if (value.type.form == Form::kTensor)
       parts.emplace_back(TensorField::kShape, vector(std::vector<int32_t>(shape.begin(), shape.end())));
-    std::vector<Offset> scales(value.note.scales.size());
-    for (size_t i = 0; i < scales.size(); ++i) {
-      scales[i] = table({}, [&] {
-        put<double>(QuantizationField::kScale, value.note.scales[i]);
-        put(QuantizationField::kZeroPoint, static_cast<int32_t>(value.note.zero_points[i]));
-        put<uint8_t>(QuantizationField::kIsSet, 1);
-      });
-    }
-    if (!scales.empty()) parts.emplace_back(TensorField::kQuantization, vector(scales));
+    if (!note.scales.empty()) parts.emplace_back(TensorField::kQuantization, scales(note, bits));
     return table(parts, [&] {
       put<int32_t>(TensorField::kRole, value.constant ? 0 : kComputedRole);
       put<int32_t>(TensorField::kType, value.type.form == Form::kList ? kListTypeId : type_id(dtype));
@@ -139,6 +163,8 @@ class Encoder {
       const std::vector<double>& values = options.list(fields[i].name);
       if (fields[i].kind == 'L' && !values.empty())
         parts.emplace_back(i, vector(std::vector<int64_t>(values.begin(), values.end())));
+      if (fields[i].kind == 'I' && !values.empty())
+        parts.emplace_back(i, vector(std::vector<int32_t>(values.begin(), values.end())));
       if (const std::string value(options.text(fields[i].name)); fields[i].kind == 's' && !value.empty())
         parts.emplace_back(i, text(value));
     }
@@ -162,11 +188,23 @@ class Encoder {
                  [&] { put(PrimitiveField::kTag, tag); });
   }
 
+  /// A value of QuantType.
+  int quantization_of(const Sketch::Node& node) const {
+    enum { kNone, kOfWeights = 4, kOfAll, kDynamic };
+    if (node.type == "QuantDTypeCast") return kOfAll;
+    if (std::ranges::none_of(node.inputs, [&](Sketch::Id id) { return sketch_.values[id].stays_quantized; }))
+      return kNone;
+    return sketch_.values[node.inputs[0]].type.dtype == DType::kI8 ? kDynamic : kOfWeights;
+  }
+
   Offset node(const Sketch::Node& node) {
     return table({{NodeField::kName, text(node.name)},
                   {NodeField::kPrimitive, primitive(node)},
                   {NodeField::kInputs, indices(node.inputs)},
-                  {NodeField::kOutputs, indices(node.outputs)}});
+                  {NodeField::kOutputs, indices(node.outputs)}},
+                 [&] {
+                   if (const int kind = quantization_of(node)) put<int32_t>(NodeField::kQuantization, kind);
+                 });
   }
 
   Offset subgraph(const Sketch::Body& body, size_t index, std::vector<Offset>& nodes) {

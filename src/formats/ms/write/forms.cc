@@ -23,9 +23,9 @@ bool fits_int32(const Tensor& tensor) {
 }  // namespace
 
 void MsEmitter::emit_node(ValueId value) {
-  require_support(
-      elementwise(value) || movement(value) || indexing(value) || reduction(value) || layer(value) || control(value),
-      "no operator is written for its ", node(value).op.name(), " step");
+  require_support(elementwise(value) || quantization(value) || movement(value) || indexing(value) || reduction(value) ||
+                      layer(value) || control(value),
+                  "no operator is written for its ", node(value).op.name(), " step");
 }
 
 Id MsEmitter::copy(Id id) { return emit("Cast", {id, integers(Dims{type_id(dtype_of(id))})}); }

@@ -10,10 +10,12 @@
 #include "ir/ops/movement.h"
 #include "ir/ops/overlap.h"
 #include "ir/ops/products.h"
+#include "ir/ops/quantization.h"
 #include "ir/ops/recur.h"
 #include "ir/ops/reductions.h"
 #include "ir/ops/resize.h"
 #include "ir/ops/spatial.h"
+#include "ir/quantized_constant.h"
 
 namespace sporeling::ms {
 namespace {
@@ -21,10 +23,10 @@ namespace {
 using Id = Sketch::Id;
 
 /// [channels, height, width, channels], from filters of one or two spatial axes.
-Tensor with_channels_last(const Tensor& filters) {
-  Shape shape = filters.shape();
+std::shared_ptr<Constant> with_channels_last(const Constant& filters) {
+  Shape shape = filters.type().shape;
   if (shape.rank() == 3) shape.insert(2, 1);
-  return result_of(Transpose{{0, 2, 3, 1}}, std::array{filters.reshaped(shape)});
+  return transposed(*reshaped(filters, shape), {0, 2, 3, 1});
 }
 
 Window with_explicit_padding(Window window, const Shape& x) {
@@ -83,10 +85,9 @@ void MsEmitter::convolution(ValueId value) {
   const Patterns::Filters filters = patterns_.take_filters(result);
   take_activation(result, options);
   take_in(value, result);
-  define_image(result,
-               emit("Conv2DFusion",
-                    {x, sketch_.add_constant(with_channels_last(filters.weights), filters.source), flat(filters.bias)},
-                    options));
+  define_image(
+      result, emit("Conv2DFusion",
+                   {x, weights(with_channels_last(*filters.weights), 0, filters.source), flat(filters.bias)}, options));
 }
 
 void MsEmitter::transposed_convolution(ValueId value) {
@@ -97,13 +98,13 @@ void MsEmitter::transposed_convolution(ValueId value) {
   if (extra.rank() == 1) extra.insert(0, 0);
   options.set("output_paddings", listed(extra));
   options.set("group", one(groups));
-  options.set("in_channel", one(filters.weights.shape()[0]));
-  options.set("out_channel", one(groups * filters.weights.shape()[1]));
+  options.set("in_channel", one(filters.weights->type().shape[0]));
+  options.set("out_channel", one(groups * filters.weights->type().shape[1]));
   take_activation(result, options);
   take_in(value, result);
   define_image(result,
                emit("Conv2dTransposeFusion",
-                    {x, sketch_.add_constant(with_channels_last(filters.weights), filters.source), flat(filters.bias)},
+                    {x, sketch_.add_constant(with_channels_last(*filters.weights), filters.source), flat(filters.bias)},
                     options));
 }
 
@@ -135,12 +136,16 @@ void MsEmitter::pool(ValueId value) {
 void MsEmitter::product(ValueId value) {
   const Node& matmul = node(value);
   Options options = {{"transpose_b", one(matmul.op.as<MatMul>()->transpose_b)}};
-  const std::array in = {exact(matmul.operands[0]), exact(matmul.operands[1])};
+  const int column_axis = rank(matmul.operands[1]) - (matmul.op.as<MatMul>()->transpose_b ? 2 : 1);
+  // What DynamicQuant gives is declared as int8.
+  const bool is_dynamic = node(matmul.operands[0]).op.as<RoundToBytes>() != nullptr;
+  const std::array in = {is_dynamic ? plain(matmul.operands[0]) : exact(matmul.operands[0]),
+                         weights(matmul.operands[1], column_axis)};
   ValueId result = value;
   const Constant* bias = patterns_.take_constant(result, BinaryKind::kAdd, rank(value) - 1, rank(value));
   take_activation(result, options);
   take_in(value, result);
-  define(result, emit("MatMulFusion", {in[0], in[1], flat(bias)}, options));
+  define(result, emit("MatMulFusion", {in[0], in[1], flat(bias)}, options, matmul.type.dtype));
 }
 
 void MsEmitter::normalization(ValueId value) {

@@ -107,7 +107,8 @@ bool MsEmitter::indexing(ValueId value) {
   const auto* scatter = op.as<Scatter>();
   const auto* sort = op.as<Sort>();
   if (const auto* gather = op.as<Gather>()) {
-    define(value, emit("Gather", {plain(in[0]), narrow(in[1]), integers(Dims{gather->axis})}));
+    define(value, emit("Gather", {is_float(node(value).type.dtype) ? weights(in[0], gather->axis) : plain(in[0]),
+                                  narrow(in[1]), integers(Dims{gather->axis})}));
   } else if (const auto* elements = op.as<GatherElements>()) {
     define(value, emit("GatherD", {plain(in[0]), scalar(DType::kI32, elements->axis), narrow(in[1])}));
   } else if (parts != nullptr && parts->shared == 0) {

@@ -44,6 +44,8 @@ Model model_of(const Sketch& sketch, NodeLog& log, std::deque<std::string>& prim
   for (const Sketch::Value& value : sketch.values) {
     FileTensor tensor{{value.name, value.type.dtype}};
     if (value.type.form == Form::kTensor) tensor.info.shape = value.type.shape;
+    tensor.info.scales.assign(value.note.scales.begin(), value.note.scales.end());
+    tensor.info.zero_points.assign(value.note.zero_points.begin(), value.note.zero_points.end());
     if (value.constant)
       tensor.load = [constant = value.constant] { return std::make_shared<Constant>(constant->tensor()); };
     model.add(std::move(tensor));

@@ -20,7 +20,7 @@ ValueId real_input(const Call& call, size_t first) {
 /// By input `scale` and the optional zero point after it.
 ValueId quantized(const Call& call, ValueId y, size_t scale, DType to) {
   const ValueId zero_point = call.has_input(scale + 1) ? call.as_scalar(call.input(scale + 1)) : kNoValue;
-  return round_into(call, call.div(y, call.as_scalar(call.input(scale))), zero_point, to);
+  return round_into(call, y, zero_point, to, call.as_scalar(call.input(scale)));
 }
 
 template <BinaryKind kKind>
@@ -101,11 +101,16 @@ ValueId unpacked(const Call& call, ValueId packed, int64_t rows, DType dtype) {
   require(call.dtype(packed) == DType::kU8, "its packed weights must be uint8, not ", call.dtype(packed));
   if (!call.is_constant(packed)) throw Undecided(packed);
   const Tensor bytes = call.elements(packed);
-  const Tensor elements = unpack_bits({dtype, {bytes.count() * 8 / bits_of(dtype)}}, bytes.elements<const std::byte>());
-  return call.regroup(call.builder().constant(elements), {rows, -1});
+  const TensorType type = {dtype, {rows, bytes.count() * 8 / bits_of(dtype) / rows}};
+  const auto elements = std::make_shared<Constant>(unpack_bits(type, bytes.elements<const std::byte>()));
+  // The file's own form can be made again, and so need not be kept.
+  call.builder()[packed].value->replace([elements, own = bytes.type()] {
+    return Tensor::copy_of(own, pack_bits(elements->tensor(), bits_of(elements->type().dtype)).data());
+  });
+  return call.builder().constant(elements);
 }
 
-/// The weights become float32 at load, so any accuracy_level is met.
+/// The products are in float32, so any accuracy_level is met.
 ValueId matmul_n_bits(Call& call) {
   const Attributes& attributes = call.attributes();
   const DType dtype = packed_type(call.node());
@@ -114,16 +119,16 @@ ValueId matmul_n_bits(Call& call) {
   const int64_t block = attributes.integer("block_size");
   require(columns > 0 && depth > 0 && block > 0, "its N, K and block_size must be positive");
   const int64_t blocks = ceil_div(depth, block);
-  const auto per_block = [&](ValueId x) { return call.regroup(x, {columns, blocks, 1}); };
-  const ValueId elements = call.regroup(unpacked(call, call.input(1), columns, dtype), {columns, blocks, block});
-  const ValueId scales = per_block(call.input(2));
-  const bool has_real_zeros = call.has_input(3) && is_float(call.dtype(call.input(3)));
-  const ValueId zeros = call.has_input(3) && !has_real_zeros
-                            ? per_block(call.slice(unpacked(call, call.input(3), columns, dtype), 1, 0, blocks))
-                            : call.scalar_like(elements, has_real_zeros ? 0 : 1 << (bits_of(dtype) - 1));
-  ValueId weights = call.emit(Dequantize{}, {elements, scales, zeros});
-  if (has_real_zeros) weights = call.sub(weights, call.mul(per_block(call.input(3)), scales));
-  weights = call.regroup(weights, {columns, -1});
+  const ValueId elements = unpacked(call, call.input(1), columns, dtype);
+  require(call.declared_extent(elements, 1) == checked_mul(blocks, block), "its weights do not fill its blocks");
+  const ValueId scales = call.regroup(call.input(2), {columns, blocks});
+  ValueId zeros = call.unsqueeze(call.scalar_like(elements, 1 << (bits_of(dtype) - 1)), {0, 1});
+  if (call.has_input(3)) {
+    zeros = is_float(call.dtype(call.input(3)))
+                ? call.regroup(call.input(3), {columns, blocks})
+                : call.slice(unpacked(call, call.input(3), columns, dtype), 1, 0, blocks);
+  }
+  ValueId weights = call.emit(Dequantize{1, block}, {elements, scales, zeros});
   if (depth % block != 0) weights = call.slice(weights, 1, 0, depth);
   const ValueId y = call.squeeze(call.matmul_transposed(call.unsqueeze(call.input(0), {0}), weights), {0});
   return call.add_optional(y, call.optional_input(5));

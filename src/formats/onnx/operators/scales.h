@@ -9,8 +9,8 @@ namespace sporeling::onnx {
 ValueId quantize_linear(Call& call);
 ValueId dequantize_linear(Call& call);
 
-/// Rounds x, which is already divided by its scale, adds the zero point and saturates.
-ValueId round_into(const Composer& c, ValueId x, ValueId zero_point, DType to);
+/// Divides x by the scale, if there is one, rounds it, adds the zero point and saturates.
+ValueId round_into(const Composer& c, ValueId x, ValueId zero_point, DType to, ValueId scale = kNoValue);
 
 /// As int32, less the zero point, which has one element or lies along `axis`.
 ValueId centred(const Composer& c, ValueId x, ValueId zero_point, int axis);

@@ -23,6 +23,7 @@ class OnnxEmitter : public Emitter {
   // In primitives.cc. Each gives `kNone` for a node of another kind.
   Id unary(Id x, const UnaryFunction& function);
   Id binary(Id a, Id b, BinaryKind kind);
+  Id quantization(ValueId value, std::vector<Id> in);
   Id movement(ValueId value, std::vector<Id> in);
   Id indexing(ValueId value, std::vector<Id> in);
   Id reduction(ValueId value, std::vector<Id> in);

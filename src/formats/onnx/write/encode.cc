@@ -2,8 +2,13 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include <algorithm>
+
 #include "formats/onnx/tensors.h"
+#include "formats/onnx/write/weights.h"
+#include "ir/elements.h"
 #include "ir/ops/elementwise.h"
+#include "ir/quantized_constant.h"
 
 namespace sporeling::onnx {
 namespace {
@@ -12,7 +17,8 @@ using protozero::pbf_writer;
 
 /// The attributes that are written, as a layout. The kind `g` is a graph.
 constexpr std::string_view kAttributes =
-    "allowzero:l alpha:f antialias:l approximate:s auto_pad:s axes:L axis:l batch_dims:l beta:f body:g ceil_mode:l "
+    "allowzero:l alpha:f antialias:l approximate:s auto_pad:s axes:L axis:l batch_dims:l beta:f block_size:l body:g "
+    "ceil_mode:l "
     "coordinate_transformation_mode:s count_include_pad:l cubic_coeff_a:f dilations:L direction:s else_branch:g "
     "epsilon:f exclude_outside:l exclusive:l fmod:l group:l hidden_size:l keep_aspect_ratio_policy:s kernel_shape:L "
     "largest:l linear_before_reset:l mode:s nearest_mode:s output_padding:L pads:L perm:L reduction:s reverse:l "
@@ -23,7 +29,7 @@ class Encoder {
   Encoder(const Sketch& sketch, bool halves_weights) : sketch_(sketch), halves_weights_(halves_weights) {}
 
   void write_graph(pbf_writer graph, size_t index) const {
-    enum { kNode = 1, kName, kInput = 11, kOutput };
+    enum { kName = 2, kInput = 11, kOutput };
     const Sketch::Body& body = sketch_.bodies[index];
     graph.add_string(kName, index == 0 ? "main" : concat("body_", index));
     for (size_t i = 0; i < sketch_.values.size() && index == 0; ++i) {
@@ -35,12 +41,14 @@ class Encoder {
   }
 
  private:
+  enum GraphField { kNode = 1, kInitializer = 5 };
   enum NodeField { kNodeInput = 1, kNodeOutput, kNodeName, kNodeType, kAttribute };
   enum AttributeField { kAttributeName = 1, kFloat, kInteger, kText, kGraph = 6, kIntegers = 8, kKind = 20 };
   enum AttributeKind { kFloatKind = 1, kIntegerKind, kTextKind, kGraphKind = 5, kIntegersKind = 7 };
 
   void write_constant(pbf_writer& graph, const Sketch::Value& value) const {
-    enum { kNode = 1, kInitializer = 5 };
+    if (const std::optional<QuantizedWeights> weights = quantized_weights(*value.constant))
+      return write_quantized(graph, value, *weights);
     const Tensor tensor = value.constant->tensor();
     if (!halves_weights_ || !Sketch::suits_halving(tensor))
       return write_tensor(pbf_writer(graph, kInitializer), value.name, tensor);
@@ -53,11 +61,26 @@ class Encoder {
     write_attribute(node, {"to", 'l'}, {{"to", {static_cast<double>(type_code(DType::kF32))}}});
   }
 
+  void write_quantized(pbf_writer& graph, const Sketch::Value& value, const QuantizedWeights& weights) const {
+    const std::array<std::pair<std::string, Tensor>, 3> parts = {
+        {{concat(value.name, "::q"), ordered_elements(value.type.shape, *value.constant->quantized())},
+         {concat(value.name, "::scale"), weights.scales},
+         {concat(value.name, "::zero"), weights.zero_points}}};
+    const auto given = std::span(parts).first(weights.zero_points.dtype() == DType::kI32 ? 2 : 3);
+    for (const auto& [name, tensor] : given) write_tensor(pbf_writer(graph, kInitializer), name, tensor);
+    pbf_writer node(graph, kNode);
+    for (const auto& part : given) node.add_string(kNodeInput, part.first);
+    node.add_string(kNodeOutput, value.name);
+    node.add_string(kNodeType, "DequantizeLinear");
+    for (const Options::Field& field : fields_) write_attribute(node, field, weights.options);
+  }
+
   static void write_tensor(pbf_writer message, const std::string& name, const Tensor& tensor) {
     enum { kExtent = 1, kType, kString = 6, kName = 8, kRawData };
     for (const int64_t extent : tensor.shape()) message.add_int64(kExtent, extent);
     message.add_int32(kType, type_code(tensor.dtype()));
     message.add_string(kName, name);
+    if (bits_of(tensor.dtype()) == 4) return message.add_bytes(kRawData, pack_bits(tensor, 4));
     if (tensor.dtype() != DType::kString)
       return message.add_bytes(kRawData, reinterpret_cast<const char*>(tensor.bytes()), byte_size(tensor.type()));
     for (int64_t i = 0; i < tensor.count(); ++i) message.add_string(kString, std::string(tensor.string_at(i)));
@@ -120,7 +143,7 @@ class Encoder {
 }  // namespace
 
 int type_code(DType dtype) {
-  for (const int code : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 17, 18, 19, 20}) {
+  for (const int code : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 17, 18, 19, 20, 21, 22}) {
     if (to_dtype(code) == dtype) return code;
   }
   fail(Fault::kUnsupported, "the element type ", dtype, " cannot be written as ONNX");
@@ -131,9 +154,13 @@ std::string encode(const Sketch& sketch, bool halves_weights) {
   std::string bytes;
   bytes.reserve(sketch.size_bound(halves_weights));
   pbf_writer model(bytes);
-  model.add_int64(kIrVersion, 9);
+  const bool is_later = std::ranges::any_of(sketch.values, [](const Sketch::Value& value) {
+    const auto weights = value.is_used && value.constant ? quantized_weights(*value.constant) : std::nullopt;
+    return (weights && weights->needs_later_opset) || (value.is_used && bits_of(value.type.dtype) == 4);
+  });
+  model.add_int64(kIrVersion, is_later ? 10 : 9);
   model.add_string(kProducer, "Sporeling");
-  pbf_writer(model, kOpset).add_int64(kOpsetVersion, kWrittenOpset);
+  pbf_writer(model, kOpset).add_int64(kOpsetVersion, kWrittenOpset + (is_later ? 1 : 0));
   Encoder(sketch, halves_weights).write_graph(pbf_writer(model, kGraph), 0);
   return bytes;
 }

@@ -6,6 +6,7 @@
 
 namespace sporeling::onnx {
 
+/// Or the next, for weights that need it.
 inline constexpr int kWrittenOpset = 20;
 
 /// A value of TensorProto.DataType. Fails for a type that the operator set lacks.

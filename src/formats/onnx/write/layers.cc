@@ -9,6 +9,7 @@
 #include "ir/ops/reductions.h"
 #include "ir/ops/resize.h"
 #include "ir/ops/spatial.h"
+#include "ir/quantized_constant.h"
 
 namespace sporeling::onnx {
 namespace {
@@ -87,9 +88,8 @@ Id OnnxEmitter::product(ValueId& value) {
   }
   Dims order = Dims::iota(right.type.shape.rank());
   std::swap(order.back(), order[order.rank() - 2]);
-  in[1] = right.is_constant()
-              ? sketch_.add_constant(result_of(Transpose{order}, std::array{right.value->tensor()}), right.value.get())
-              : emit("Transpose", {in[1]}, {{"perm", listed(order)}});
+  in[1] = right.is_constant() ? sketch_.add_constant(transposed(*right.value, order), right.value.get())
+                              : emit("Transpose", {in[1]}, {{"perm", listed(order)}});
   return emit("MatMul", in);
 }
 

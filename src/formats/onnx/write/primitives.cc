@@ -67,10 +67,8 @@ void OnnxEmitter::emit_node(ValueId value) {
   if (const auto* function = op.as<Binary>()) id = binary(in[0], in[1], function->kind);
   if (op.as<Select>() != nullptr) id = emit("Where", in, {}, dtype_of(in[1]));
   if (const auto* conversion = op.as<Cast>()) id = cast(in[0], conversion->to);
-  if (op.as<Dequantize>() != nullptr) {
-    id = emit("Mul", {emit("Sub", {cast(in[0], dtype_of(in[1])), cast(in[2], dtype_of(in[1]))}), in[1]});
-  }
-  for (const auto family : {&OnnxEmitter::movement, &OnnxEmitter::indexing, &OnnxEmitter::reduction}) {
+  for (const auto family :
+       {&OnnxEmitter::quantization, &OnnxEmitter::movement, &OnnxEmitter::indexing, &OnnxEmitter::reduction}) {
     if (id == Sketch::kNone) id = (this->*family)(value, in);
   }
   require_support(id != Sketch::kNone, "no operator is written for its ", op.name(), " step");
@@ -112,6 +110,26 @@ Id OnnxEmitter::binary(Id a, Id b, BinaryKind kind) {
     return emit(name, {a, b}, with_text("direction", kind == kShiftLeft ? "LEFT" : "RIGHT"));
   }
   return emit(name, {a, b}, {}, kind >= kEqual && kind <= kLessOrEqual ? DType::kBool : dtype_of(a));
+}
+
+Id OnnxEmitter::quantization(ValueId value, std::vector<Id> in) {
+  const Node& each = node(value);
+  if (const auto* rounding = each.op.as<RoundToBytes>(); rounding != nullptr && !rounding->by_row) {
+    return emit("DequantizeLinear",
+                emit_many("DynamicQuantizeLinear", in, {}, std::array{DType::kU8, DType::kF32, DType::kU8}), {},
+                DType::kF32);
+  }
+  const auto* quantize = each.op.as<Quantize>();
+  const auto* dequantize = each.op.as<Dequantize>();
+  if (quantize == nullptr && (dequantize == nullptr || dequantize->block > 1)) return Sketch::kNone;
+  if (const auto plain = Patterns::plain_scale(graph_, each)) {
+    return emit(
+        quantize != nullptr ? "QuantizeLinear" : "DequantizeLinear",
+        {in[0], scalar(DType::kF32, plain->scale), scalar(dtype_of(in[2]), static_cast<double>(plain->zero_point))}, {},
+        each.type.dtype);
+  }
+  if (quantize != nullptr) return Sketch::kNone;
+  return emit("Mul", {emit("Sub", {cast(in[0], dtype_of(in[1])), cast(in[2], dtype_of(in[1]))}), in[1]});
 }
 
 Id OnnxEmitter::movement(ValueId value, std::vector<Id> in) {
@@ -158,8 +176,13 @@ Id OnnxEmitter::indexing(ValueId value, std::vector<Id> in) {
 
 Id OnnxEmitter::reduction(ValueId value, std::vector<Id> in) {
   const Op& op = node(value).op;
-  if (const auto* reduce = op.as<Reduce>())
+  if (const auto* reduce = op.as<Reduce>()) {
+    // Other runtimes have an integer kernel only for this spelling.
+    if (reduce->kind == ReduceKind::kMean && rank(value) == 4 && reduce->axes == Dims{2, 3} &&
+        node(node(value).operands[0]).op.as<Dequantize>() != nullptr)
+      return emit("GlobalAveragePool", in);
     return emit(name_in(kReduceNames, reduce->kind), {in[0], integers(reduce->axes)});
+  }
   if (const auto* extreme = op.as<ArgExtreme>()) {
     return emit(extreme->largest ? "ArgMax" : "ArgMin", in,
                 {{"axis", one(extreme->axis)}, {"select_last_index", one(extreme->last_of_ties)}}, DType::kI64);

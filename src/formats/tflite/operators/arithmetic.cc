@@ -54,7 +54,7 @@ ValueId sum(Call& call) {
   const double room = a.dtype == DType::kI16 ? 0x1p15 : 0x1p20;
   const double common = 2 * std::max(a.scale(), call.input_info(1).scale());
   const auto term = [&](size_t index) {
-    return rescaled(call, call.scaled(centred(call, index), room), call.input_info(index).scale() / common);
+    return rescaled(call, centred(call, index, DType::kI32, room), call.input_info(index).scale() / common);
   };
   return saturated(call,
                    rescaled(call, call.binary(kKind, term(0), term(1)), common / (room * call.output_info().scale())));

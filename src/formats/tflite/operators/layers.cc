@@ -3,6 +3,7 @@
 
 #include "formats/tflite/operator_table.h"
 #include "formats/tflite/quantized.h"
+#include "ir/ops/quantization.h"
 #include "ir/ops/resize.h"
 #include "ir/ops/spatial.h"
 
@@ -89,8 +90,12 @@ template <Pool::Kind kKind>
 ValueId pool(Call& call) {
   const ValueId x = call.channels_first(call.input(0, 4));
   if (is_float(call.dtype(x))) return call.channels_last(call.activated(pooled(call, kKind, x)));
-  const ValueId y = pooled(call, kKind, call.cast(x, kKind == Pool::Kind::kMax ? DType::kF32 : DType::kF64));
-  return call.channels_last(saturated(call, round_half_away(call, y), false));
+  if (!is_byte(call.dtype(x))) {
+    const ValueId y = round_half_away(call, pooled(call, kKind, call.cast(x, DType::kF64)));
+    return call.channels_last(saturated(call, y, false));
+  }
+  const ValueId stored = call.emit(Dequantize{}, {x, call.builder().scalar(DType::kF32, 1), call.scalar_like(x, 0)});
+  return call.channels_last(saturated(call, pooled(call, kKind, stored), false));
 }
 
 ValueId l2_pool(Call& call) {
