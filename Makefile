@@ -21,7 +21,7 @@ TYPED_PYTHON := bench scripts
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build demo test test-aarch64 bench bench-inference bench-loading bench-training lint reference format sanitize check-all help
+.PHONY: build demo test test-aarch64 bench bench-inference bench-loading bench-training bench-quantization lint reference format sanitize check-all help
 .PHONY: build-packages test-packages demo-tools tools oracles minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
@@ -50,7 +50,7 @@ test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one w
 
 BENCH := SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m
 
-bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training) ## Run every race; with SET or ARGS, only the first
+bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training bench-quantization) ## Run every race; with SET or ARGS, only the first
 
 bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
@@ -65,6 +65,11 @@ bench-loading: build tools ## Race torchvision's DataLoader
 bench-training: build tools ## Race PyTorch's training loop
 	@scripts/install_torch.sh
 	@$(BENCH) bench.training
+
+bench-quantization: build tools minilm ## Race ONNX Runtime's quantizer
+	@scripts/install_python_tools.sh peers
+	scripts/export_models.sh suite pretrained sentiment hub-transformers
+	@$(BENCH) bench.quantization
 
 lint: configure-tests tools reference ## Check with clang-format, ruff, mypy and clang-tidy
 	@clang-format --dry-run --Werror $(C_FAMILY)

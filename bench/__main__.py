@@ -17,7 +17,7 @@ from bench.chart import chart
 from bench.convert import CONVERTERS
 from bench.engines import OURS, TITLES
 from bench.figures import AVX2_ONLY, Figure, all_figures, figures_for
-from bench.race import Effort, Process, Race
+from bench.race import Effort, Process, Race, expected_outputs
 from bench.results import Report, Table
 
 
@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     figures = [*(figure.name for figure in all_figures([1])), "decoding"]
     add = parser.add_argument
-    add("--set", default="suite", help="suite (the default), held-out, hub-transformers, corpus-onnx or corpus-tflite")
+    add("--set", default="suite", help="suite (the default), held-out, hub-transformers, corpus-onnx, -tflite or -int8")
     add("--models", nargs="+", metavar="NAME", help="only these models of the set")
     add("--figures", nargs="+", choices=figures, default=figures, help="only these figures")
     add("--engines", nargs="+", choices=TITLES, default=list(TITLES), help="only these engines")
@@ -49,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         type=int,
         default=[1, 2],
-        help="default 1 2; idle uses the largest, and the other figures but latency and serving the first",
+        help="default 1 2; idle uses the largest, and the other figures but latency, int8 and serving the first",
     )
     add("--seconds", type=float, default=2.0, help="timed runs for each engine, model and figure (default 2)")
     add("--starts", type=int, default=3, help="fresh processes that measure start-up or memory (default 3)")
@@ -67,7 +67,7 @@ def find_models(options: argparse.Namespace, figure: Figure) -> list[Path]:
     folder = Path(os.environ["SPORELING_MODELS"]) / (options.set if batch == 1 else f"{options.set}@{batch}")
     kind = corpus.SETS.get(options.set, "onnx")
     if options.set in corpus.SETS:
-        corpus.link_float_cases(kind, folder)
+        corpus.link_cases(options.set, folder)
     available = sorted(path.stem for path in folder.glob(f"*.{kind}"))
     if not available:
         sys.exit(f"{folder} holds no model; `scripts/export_models.sh {folder.name}` exports them")
@@ -80,6 +80,11 @@ def measure(figure: Figure, models: list[Path], engines: list[str], effort: Effo
     results = {}
     for model in models:
         print(f"{figure.heading}: {model.stem}", file=sys.stderr)
+        try:
+            expected_outputs(model)
+        except ValueError as error:
+            print(f"It is left out, since the oracle refuses it: {str(error)[:100]}", file=sys.stderr)
+            continue
         results[model.stem] = Race(figure, model, engines, effort).run()
     return Table(figure, engines, results)
 

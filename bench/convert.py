@@ -8,9 +8,12 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import onnx
+
+from bench.versus import program
 
 ROOT = Path(__file__).resolve().parents[1]
 TIME_LIMIT_SECONDS = 1200
@@ -97,3 +100,17 @@ def file_for(engine: str, model: Path) -> Path:
         raise RuntimeError("its converter fails on this model")
     stamp.write_text(digest.hexdigest())
     return product
+
+
+@cache
+def quantized(model: Path) -> Path:
+    """In full, to QDQ ONNX, on the inputs beside it. Each run of the benchmark makes it anew."""
+    product = model.parent / "int8" / model.name
+    product.parent.mkdir(exist_ok=True)
+    convert(model, product, "--quantize", "full", "--calibration", model.with_suffix(".npy"))
+    return product
+
+
+def convert(model: Path, product: Path, *flags: object) -> None:
+    command = [program("sporeling"), "convert", model, product, "--no-compare", *flags]
+    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bench.engines import OURS_IN_FLOAT
+
 PEERS = ("onnxruntime", "openvino")
 THROUGHPUT_BATCH = 16
 
@@ -25,12 +27,18 @@ class Figure:
     environment: Mapping[str, str] = field(default_factory=dict)
     reduced: bool = False
     """We may use bf16, and the peers their default precision."""
+    quantized: bool = False
+    """The engines run the QDQ file that `sporeling convert` makes, or a corpus model that is int8 already."""
     only: str = ""
     """How the names of the models that it suits begin."""
 
     @property
     def heading(self) -> str:
         return f"{self.title}, {self.threads} thread{'' if self.threads == 1 else 's'}"
+
+    @property
+    def approximates(self) -> bool:
+        return self.reduced or self.quantized
 
     @property
     def unit(self) -> str:
@@ -48,6 +56,17 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("litert", "Latency against LiteRT", None, first, peers=("litert",)),
         Figure("lite", "Latency against MindSpore Lite", None, first, peers=("lite",)),
         Figure("reduced", "Latency at reduced precision", None, first, peers=("openvino",), reduced=True),
+        *(Figure("int8", "Latency in int8", 1.15, threads, quantized=True) for threads in thread_counts),
+        Figure("int8-gain", "Our int8 against our fp32", 2, first, peers=(OURS_IN_FLOAT,), quantized=True),
+        Figure(
+            "int8-avx2",
+            "The same with AVX2 only",
+            1,
+            first,
+            peers=(OURS_IN_FLOAT,),
+            environment=AVX2_ONLY,
+            quantized=True,
+        ),
         Figure("throughput", f"Throughput at batch {THROUGHPUT_BATCH}", 1.15, first, batch=THROUGHPUT_BATCH),
         *(Figure("serving", "Serving many callers", 1.2, threads, "serving") for threads in thread_counts),
         Figure("start", "From opening the file to the first result", 2, first, "first result"),
@@ -60,6 +79,11 @@ def figures_for(model_set: str, thread_counts: Sequence[int]) -> list[Figure]:
     """The sets that show breadth race only the runtime whose format they are in."""
     if model_set == "corpus-tflite":
         return [Figure("latency", "Latency against LiteRT", 1, n, peers=("litert",)) for n in thread_counts]
+    if model_set == "corpus-int8":
+        return [
+            Figure("latency", "Latency against LiteRT", 1.2, n, peers=("litert",), quantized=True)
+            for n in thread_counts
+        ]
     if model_set not in ("corpus-onnx", "hub-transformers"):
         return all_figures(thread_counts)
     peers = ("onnxruntime",)

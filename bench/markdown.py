@@ -34,7 +34,7 @@ def section(table: Table) -> str:
     for model, results in table.results.items():
         rows.append([model, *(number(results[engine].value) for engine in table.engines), number(leads.get(model))])
     rows.append(["Geometric mean", *[""] * len(table.engines), number(table.mean_lead())])
-    if table.figure.reduced:
+    if table.figure.approximates:
         rows[0] += [f"{TITLES[engine]}'s error" for engine in table.engines]
         for row, results in zip(rows[1:-1], table.results.values(), strict=True):
             row.extend(error(results[engine]) for engine in table.engines)
@@ -51,6 +51,8 @@ def section(table: Table) -> str:
             "Sporeling is at bf16 if the CPU has it, and OpenVINO at its default precision. "
             "An error is the relative L2 distance from ONNX Runtime's fp32 output."
         )
+    if table.figure.quantized:
+        parts.append("An error is the relative L2 distance from the float model's output, or for TFLite from LiteRT's.")
     return "\n\n".join(filter(None, parts))
 
 
@@ -65,7 +67,7 @@ def overview(report: Report) -> str:
 
 def agreement(report: Report) -> str:
     worst: dict[str, float] = {}
-    at_fp32 = (table for table in report.tables if not table.figure.reduced)
+    at_fp32 = (table for table in report.tables if not table.figure.approximates)
     for results in (results for table in at_fp32 for results in table.results.values()):
         for engine, result in results.items():
             if result.value is not None:

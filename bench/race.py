@@ -15,7 +15,7 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 
 from bench import convert, worker
-from bench.engines import ORACLE, OURS, Array
+from bench.engines import ORACLE, OURS, OURS_IN_FLOAT, Array
 from bench.figures import Figure
 
 TOLERANCE = 1e-4
@@ -23,6 +23,8 @@ PEER_TOLERANCE = 1e-2
 """A peer that approximates stays in the race, with its error on show. One that computes something else does not."""
 REDUCED_TOLERANCE = 0.25
 """The same for every engine at reduced precision, where the table shows each error."""
+QUANTIZED_TOLERANCE = 0.5
+"""Likewise. Networks with random weights magnify the rounding far more than trained ones do."""
 TURN_SECONDS = 0.25
 TURNS = {
     "latency": worker.take_turn,
@@ -69,7 +71,7 @@ def relative_error(got: Sequence[Array], expected: Sequence[Array]) -> float:
     """The largest relative L2 error among the outputs; infinite for a NaN, or a wrong shape or type."""
     if [(x.shape, x.dtype) for x in got] != [(x.shape, x.dtype) for x in expected]:
         return math.inf
-    errors = [np.linalg.norm(x - y) / np.linalg.norm(y) for x, y in zip(got, expected, strict=True)]
+    errors = [np.linalg.norm(x.astype(np.float64) - y) / np.linalg.norm(y) for x, y in zip(got, expected, strict=True)]
     return float(np.nan_to_num(errors, nan=math.inf, posinf=math.inf).max())
 
 
@@ -83,6 +85,16 @@ def expected_outputs(model: Path) -> list[Array]:
     with Process() as oracle:
         oracle.call(worker.start, "litert" if model.suffix == ".tflite" else ORACLE, model, inputs_of(model), 1)
         return oracle.call(worker.outputs)
+
+
+@cache
+def keeps_state(model: Path) -> bool:
+    if model.suffix != ".tflite":
+        return False
+    with Process() as oracle:
+        oracle.call(worker.start, "litert", model, inputs_of(model), 1)
+        oracle.call(worker.take_turn, 0)
+        return relative_error(oracle.call(worker.outputs), expected_outputs(model)) > 0
 
 
 @dataclass
@@ -126,7 +138,8 @@ class Race:
                 entrant.result.failure = str(error) or repr(error)
 
     def _convert(self, entrant: Entrant) -> None:
-        entrant.file = convert.file_for(entrant.engine, self._model)
+        quantizes = self._figure.quantized and entrant.engine != OURS_IN_FLOAT and self._model.suffix == ".onnx"
+        entrant.file = convert.quantized(self._model) if quantizes else convert.file_for(entrant.engine, self._model)
 
     def _start(self, entrant: Entrant, process: Process) -> worker.Start:
         inputs = inputs_of(self._model)
@@ -160,17 +173,18 @@ class Race:
             self._for_each(lambda entrant: self._start(entrant, processes[entrant.engine]))
             for rotation in range(rounds):
                 self._for_each(take_turn, rotation)
-            self._for_each(lambda entrant: self._check(entrant, processes[entrant.engine]))
+            if not keeps_state(self._model):  # Otherwise the outputs depend on the number of runs.
+                self._for_each(lambda entrant: self._check(entrant, processes[entrant.engine]))
 
     def _check(self, entrant: Entrant, process: Process) -> None:
         error = relative_error(process.call(worker.outputs), self._expected)
         tolerance = TOLERANCE if entrant.engine == OURS else PEER_TOLERANCE
-        if self._figure.reduced:
-            tolerance = REDUCED_TOLERANCE
+        if self._figure.approximates:
+            tolerance = REDUCED_TOLERANCE if self._figure.reduced else QUANTIZED_TOLERANCE
         if error == math.inf:
             raise ValueError("its output has the wrong shape or type, or is not finite")
         if error > tolerance:
-            raise ValueError(f"its output is {error:.1e} from ONNX Runtime's (relative L2), above {tolerance:.0e}")
+            raise ValueError(f"its output is {error:.1e} from the oracle's (relative L2), above {tolerance:.0e}")
         entrant.result.relative_error = max(error, entrant.result.relative_error)
 
     @staticmethod

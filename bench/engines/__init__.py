@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 OURS = "sporeling"
+OURS_IN_FLOAT = "sporeling_fp32"
 ORACLE = "onnxruntime"
 TITLES = {
     OURS: "Sporeling",
+    OURS_IN_FLOAT: "Sporeling in fp32",
     ORACLE: "ONNX Runtime",
     "openvino": "OpenVINO",
     "ncnn": "ncnn",

@@ -82,7 +82,7 @@ def test_a_wrong_or_failing_engine_gets_no_time(build_dir, tmp_path, monkeypatch
     ours, broken, approximate = race.Race(all_figures([1])[0], model, engines, race.Effort(0.01, 1)).run().values()
 
     assert (ours.value, broken.value) == (None, None)
-    assert "1.0e-03 from ONNX Runtime's" in ours.failure
+    assert "1.0e-03 from the oracle's" in ours.failure
     assert broken.failure
     assert approximate.value > 0
     assert approximate.relative_error == pytest.approx(1e-3, rel=0.01)

@@ -1,0 +1,1 @@
+"""What quantization costs in accuracy, and gains in size and in decoding."""
