@@ -37,6 +37,15 @@ std::set<ValueId> values_to_watch(const Graph& graph, std::span<const Layer> lay
   return values;
 }
 
+/// `places` says which of the results each value is.
+void widen_intervals(const std::map<ValueId, size_t>& places, std::span<const Tensor> results, Statistics& statistics) {
+  for (const auto& [value, place] : places) {
+    Interval interval = statistics.intervals[value];
+    for (const float x : results[place].elements<float>()) interval.include(x);
+    statistics.intervals[value] = interval;
+  }
+}
+
 struct ChannelSums {
   void add(const Tensor& tensor, int axis) {
     const AroundAxis around(tensor.shape(), axis);
@@ -74,11 +83,7 @@ Statistics calibrate(const Graph& graph, std::span<const Layer> layers, std::spa
   std::map<ValueId, ChannelSums> sums;
   for (const Sample& sample : samples) {
     const std::vector<Tensor> results = runner.run(sample);
-    for (const auto& [value, place] : places) {
-      Interval interval = statistics.intervals[value];
-      for (const float x : results[place].elements<float>()) interval.include(x);
-      statistics.intervals[value] = interval;
-    }
+    if (settings.mode == Mode::kFull) widen_intervals(places, results, statistics);
     for (const Layer& layer : layers) {
       if (layer.kind == Layer::Kind::kTable) continue;
       const Tensor& input = results[places[graph[layer.value].operands[0]]];

@@ -72,10 +72,11 @@ Layer byte_scaling_layer(Lowering& lowering, ValueId value, const ByteSource& so
   fusion.describe(layer.needs);
   layer.needs.touched.push_back(scales.address);
   layer.run = [fusion, scales, &kernels = lowering.kernels()](const Frame& frame, const Band& band) {
+    const kernels::Requantization requantization = fusion.in(frame);
     for_each_run(band, [&](int64_t y, int64_t pixels) {
       kernels.scale_bytes({band.input.as<uint8_t>().row(y), band.input.pixel_step},
                           band.destination(y, band.channels.begin), {pixels, band.channels.size()},
-                          frame.read(scales)[band.image], fusion.in(frame));
+                          frame.read(scales)[band.image], requantization);
     });
   };
   return layer;
