@@ -11,6 +11,7 @@ THROUGHPUT_BATCH = 16
 
 # ONNX Runtime has no such switch, and it does not reach the fully connected layers that OpenVINO leaves to MLAS.
 AVX2_ONLY = {"SPORELING_MAX_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
+WITHOUT_VNNI = {"avx2": "The same with AVX2 only", "avx512": "The same with AVX-512 but no VNNI"}
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,17 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("reduced", "Latency at reduced precision", None, first, peers=("openvino",), reduced=True),
         *(Figure("int8", "Latency in int8", 1.15, threads, quantized=True) for threads in thread_counts),
         Figure("int8-gain", "Our int8 against our fp32", 2, first, peers=(OURS_IN_FLOAT,), quantized=True),
-        Figure(
-            "int8-avx2",
-            "The same with AVX2 only",
-            1,
-            first,
-            peers=(OURS_IN_FLOAT,),
-            environment=AVX2_ONLY,
-            quantized=True,
+        *(
+            Figure(
+                f"int8-{name}",
+                title,
+                1,
+                first,
+                peers=(OURS_IN_FLOAT,),
+                environment={"SPORELING_MAX_ISA": name},
+                quantized=True,
+            )
+            for name, title in WITHOUT_VNNI.items()
         ),
         Figure("throughput", f"Throughput at batch {THROUGHPUT_BATCH}", 1.15, first, batch=THROUGHPUT_BATCH),
         *(Figure("serving", "Serving many callers", 1.2, threads, "serving") for threads in thread_counts),

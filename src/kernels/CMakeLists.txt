@@ -6,7 +6,7 @@ target_link_libraries(sporeling_kernels PUBLIC sporeling_base)
 file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cc)
 
 # GCC would keep each of these kernels' sums in two registers, and spill them.
-set_source_files_properties(simd/byte_matmul.cc simd/byte_depthwise.cc PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(simd/byte_matmul.cc simd/byte_winograd.cc simd/byte_depthwise.cc PROPERTIES COMPILE_OPTIONS
                                                                        $<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>)
 
 # Compiles everything under simd/ for one instruction set, into the namespace of that name.

@@ -20,7 +20,9 @@ struct ReducedKernels {
 /// The kernels that sum products of bytes, by one kind of instruction. Every kind gives the same bits, unless an
 /// epilogue has a residual or an activation, which are the float kernels' work.
 struct DotKernels {
-  void (*multiply)(const ByteProduct& product, const Requantization& requantization);
+  void (*multiply)(const ByteProduct& product, const Requantization& requantization, void* scratch);
+  /// The floats of scratch that a product of this depth needs, with its runs made whole words.
+  int64_t (*scratch)(int64_t depth);
   /// The weights are in panels of one vector. A word has four rows of the window, and the words go along its width and
   /// then down.
   void (*depthwise)(const ByteStencil& stencil, const ByteWeights& weights, const Requantization& requantization,

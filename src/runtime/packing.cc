@@ -159,6 +159,7 @@ int64_t Packing::packed_rows() const {
 int64_t Packing::floats() const { return takes_bytes() ? ByteLayout(*this).size : groups * group_floats(); }
 
 int64_t Packing::scratch_floats() const {
+  if (use == Use::kByteProduct) return kernels->dot->scratch(4 * packed_rows());
   return narrow.bits != 0 ? kernels::kNarrowScratch : is_reduced ? kernels->reduced->scratch(depth()) : 0;
 }
 

@@ -59,6 +59,16 @@ def cnn(tmp_path):
     return float_networks.cnn(tmp_path / "cnn.onnx")
 
 
+def assert_shares_add_up(profile, expected):
+    """The summary is the sum of the table's rows, however long each happened to take."""
+    summary = re.search(r"in integers take (.+)%, .* (.+)%", profile)
+    assert bool(summary) == expected
+    for share, kernel in zip(summary.groups() if summary else (), ["int8 ", "(?:de)?quantize"], strict=False):
+        rows = [float(each) for each in re.findall(rf"([\d.]+)% +[\d.]* *{kernel}", profile)]
+        assert rows
+        assert float(share) == pytest.approx(sum(rows), abs=0.051 * (len(rows) + 1))
+
+
 def errors_in(report):
     return [float(each) for each in re.search(r"(?m)^  y +(\S+) +(\S+)$", report).groups()]
 
@@ -82,8 +92,7 @@ def test_each_mode_in_each_format(written, sporeling, run_model, tmp_path, name,
     layers = [step for step in steps if re.search("conv|product|depthwise|winograd", step)]
     assert any("int8" in step for step in layers) == (mode != "weight")
     assert mode != "full" or all(step.startswith("int8") for step in layers)
-    shares = re.findall(r"in integers take (.+)%, .* (.+)%", sporeling("bench", path, "--runs", 1, "--profile").stdout)
-    assert [0 < float(share) < 100 for pair in shares for share in pair] == [True] * (0 if mode == "weight" else 2)
+    assert_shares_add_up(sporeling("bench", path, "--runs", 1, "--profile").stdout, expected=mode != "weight")
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

@@ -145,22 +145,72 @@ class Layer {
   std::array<uint8_t, 256> table_ = {};
 };
 
+void multiply(const Kernels& kernels, const ByteProduct& product, const Requantization& how) {
+  const Matrix<float> scratch({1, std::max<int64_t>(kernels.dot->scratch(product.a.runs * product.a.run_length), 1)});
+  kernels.dot->multiply(product, how, scratch[0]);
+}
+
 TEST(Bytes, Products) {
   for_each_case(60, [](const Kernels& kernels, Random& random) {
     const Extent extent = {random.one_in(8) ? random.between(230, 260) : random.between(1, 19),
                            random_length(kernels, random, 10)};
-    const int64_t words = extent.rows > 100 ? 1 : random.between(1, 9);
+    const int64_t words = extent.rows > 100 ? (extent.columns < 20 ? 130 : 1) : random.between(1, 19);
     Layer layer(random, kernels.panels(extent.columns), words, [](int64_t) { return true; });
     const Matrix<uint8_t> a = random_bytes(random, {extent.rows, 4 * words});
     const auto row_of = [&](int64_t row) { return [data = a[row]](int64_t place) { return data[place]; }; };
     const Matrix<uint8_t> bytes(extent);
-    kernels.dot->multiply({{a[0], 4 * words, 4 * words}, layer.weights, {bytes[0], extent.columns}, extent}, layer.how);
+    multiply(kernels, {{a[0], 4 * words, 4 * words}, layer.weights, {bytes[0], extent.columns}, extent}, layer.how);
     EXPECT_TRUE(bytes.is([&](int64_t row, int64_t column) { return layer.byte(column, row_of(row)); }));
 
     const Matrix<int32_t> sums(extent);
     layer.how.result = kSums;
-    kernels.dot->multiply({{a[0], 4 * words, 4 * words}, layer.weights, {sums[0], extent.columns}, extent}, layer.how);
+    multiply(kernels, {{a[0], 4 * words, 4 * words}, layer.weights, {sums[0], extent.columns}, extent}, layer.how);
     EXPECT_TRUE(sums.is([&](int64_t row, int64_t column) { return layer.sum(column, row_of(row)); }));
+  });
+}
+
+TEST(Bytes, WindowsOfThreeByThree) {
+  for_each_case(20, [](const Kernels& kernels, Random& random) {
+    const bool is_large = random.one_in(5);
+    const int64_t height = random.between(2, is_large ? 24 : 9);
+    const int64_t width = random.between(6, is_large ? 45 : 14);
+    const int64_t channels = is_large ? 16 : 4 * random.between(4, 19);
+    const Extent extent = {height * width, random_length(kernels, random, is_large ? 1 : 6)};
+    Layer layer(random, kernels.panels(extent.columns), 9 * channels / 4, [](int64_t) { return true; });
+    const int64_t line = (width + 2) * channels;
+    const Matrix<uint8_t> image = random_bytes(random, {height + 2, line});
+    const int64_t offsets[] = {0, line, 2 * line};
+    const Matrix<int32_t> sums(extent);
+    layer.how.result = kSums;
+    multiply(
+        kernels,
+        {{image[0], channels, 3 * channels, 3, offsets, width, line}, layer.weights, {sums[0], extent.columns}, extent},
+        layer.how);
+    EXPECT_TRUE(sums.is([&](int64_t row, int64_t column) {
+      return layer.sum(column, [&](int64_t place) {
+        return image[row / width + place / (3 * channels)][row % width * channels + place % (3 * channels)];
+      });
+    }));
+  });
+}
+
+TEST(Bytes, TheLargestSumOfAWindowIsExact) {
+  for_each_set([](const Kernels& kernels) {
+    for (const int64_t channels : {1024, 2048}) {
+      const int64_t line = 26 * channels;
+      const int64_t offsets[] = {0, line, 2 * line};
+      const std::vector<uint8_t> image(4 * line, 255);
+      const std::vector<int32_t> weights(9 * channels / 4 * kernels.lanes, ~0x7F7F7F7F);
+      const auto total = static_cast<int32_t>(channels * 9 * -128);
+      const Matrix<int32_t> sums({48, 1});
+      multiply(kernels,
+               {{image.data(), channels, 3 * channels, 3, offsets, 24, line},
+                {.words = weights.data(), .totals = &total},
+                {sums[0], 1},
+                {48, 1}},
+               {});
+      EXPECT_TRUE(sums.is([&](int64_t, int64_t) { return 255 * total; }));
+    }
   });
 }
 
@@ -171,7 +221,7 @@ TEST(Bytes, TheLargestSumIsExact) {
     const std::vector<int32_t> weights(kDepth / 4 * kernels.lanes, ~0x7F7F7F7F);
     const int32_t total = -128 * kDepth;
     int32_t sum = 0;
-    kernels.dot->multiply({{data.data(), 0, kDepth}, {.words = weights.data(), .totals = &total}, {&sum}, {1, 1}}, {});
+    multiply(kernels, {{data.data(), 0, kDepth}, {.words = weights.data(), .totals = &total}, {&sum}, {1, 1}}, {});
     EXPECT_EQ(sum, 255 * total);
   });
 }

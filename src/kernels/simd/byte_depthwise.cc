@@ -71,7 +71,7 @@ class Depthwise {
   Side* end() const { return stacks_ + stack_count_ * stack_step_; }
   int64_t words() const { return stack_count_ * stencil_.x.size; }
 
-  void convolve(const Line& line) const {
+  void convolve(const Line& line) {
     const int64_t lanes = lesser(kLanes, stencil_.channels - line.channel);
     const Slide& x = stencil_.x;
     const bool is_usual = x.dilation == 1 && x.stride <= 2 && x.size == stencil_.y.size;
@@ -84,6 +84,11 @@ class Depthwise {
         return x.stride == 1 ? slide<3, 1>(line, PartBytes(lanes)) : slide<3, 2>(line, PartBytes(lanes));
       if (is_usual && x.size == 5 && lanes == kLanes)
         return x.stride == 1 ? slide<5, 1>(line, WholeBytes()) : slide<5, 2>(line, WholeBytes());
+    }
+    if (!is_padded_) {
+      const Side outside = padding();
+      for (Side* stack = stacks_; stack != end(); ++stack) *stack = outside;
+      is_padded_ = true;
     }
     for (int64_t y = line.rows.begin; y < line.rows.end; ++y) {
       kLanes == 1 || lanes == kLanes ? stack(y, line.channel, WholeBytes()) : stack(y, line.channel, PartBytes(lanes));
@@ -153,15 +158,16 @@ class Depthwise {
   void stack(int64_t y, int64_t channel, const Lanes lanes) const {
     const int64_t left = lesser(stencil_.x.pad_begin, stack_step_);
     const int64_t right = lesser(left + stencil_.input.width, stack_step_);
-    const Side outside = padding();
     for (int64_t first = 0; first < stencil_.y.size; first += 4) {
       WindowRow rows[4];
       SPORELING_UNROLL
       for (int i = 0; i < 4; ++i) rows[i] = row_of(y, first + i, channel);
       Side* const stacks = stacks_ + first / 4 * stack_step_;
-      for (int64_t x = 0; x < left; ++x) stacks[x] = outside;
-      for (int64_t x = left; x < right; ++x) stacks[x] = Sum::data(take_stack<4>(rows, lanes));
-      for (int64_t x = right; x < stack_step_; ++x) stacks[x] = outside;
+      if (kLanes > 1 && first + 1 == stencil_.y.size) {
+        for (int64_t x = left; x < right; ++x) stacks[x] = Sum::data(take_stack<1>(rows, lanes));
+      } else {
+        for (int64_t x = left; x < right; ++x) stacks[x] = Sum::data(take_stack<4>(rows, lanes));
+      }
     }
   }
 
@@ -176,14 +182,27 @@ class Depthwise {
       const int32_t* word = line.weights;
       const Side* stack = stacks_;
       do {
-        const Side* data = stack + pixel * x.stride;
-        const int32_t* const row_end = word + x.size * kLanes;
-        do {
-          const Side weight = Sum::weights(load(word));
-          SPORELING_UNROLL
-          for (int i = 0; i < kPixels; ++i) sums[i] = Sum::add(sums[i], data[i * x.stride], weight);
-          data += x.dilation;
-        } while ((word += kLanes) != row_end);
+        const auto add_row = [&](const auto& add) SPORELING_LAMBDA {
+          const Side* data = stack + pixel * x.stride;
+          const int32_t* const row_end = word + x.size * kLanes;
+          do {
+            const Side weight = Sum::weights(load(word));
+            SPORELING_UNROLL
+            for (int i = 0; i < kPixels; ++i) sums[i] = add(sums[i], data[i * x.stride], weight);
+            data += x.dilation;
+          } while ((word += kLanes) != row_end);
+        };
+#if SPORELING_HAS_AVX2
+        if constexpr (!kExtended) {
+          // The fifth row of a window is alone in its word.
+          if (stencil_.y.size % 4 == 1 && stack + stack_step_ == end()) {
+            add_row([](Integers sum, const Side& a, const Side& b)
+                        SPORELING_LAMBDA { return Halves::add(sum, a.even, b.even); });
+            break;
+          }
+        }
+#endif
+        add_row([](Integers sum, const Side& a, const Side& b) SPORELING_LAMBDA { return Sum::add(sum, a, b); });
       } while ((stack += stack_step_) != end());
       SPORELING_UNROLL
       for (int i = 0; i < kPixels; ++i, to += step) store(sums[i], to);
@@ -195,6 +214,7 @@ class Depthwise {
   int64_t stack_count_;
   int64_t stack_step_;
   uint8_t padding_[kLanes];
+  bool is_padded_ = false;  ///< The stacks beside the image are the same for every line.
 };
 
 }  // namespace
@@ -202,7 +222,7 @@ class Depthwise {
 template <bool kExtended>
 void depthwise_bytes(const ByteStencil& stencil, const ByteWeights& weights, const Requantization& requantization,
                      void* scratch) {
-  const Depthwise<kExtended> depthwise(stencil, requantization.data.zero_point, scratch);
+  Depthwise<kExtended> depthwise(stencil, requantization.data.zero_point, scratch);
   const int64_t width = stencil.width;
   const int64_t rows_at_once = greater(kPixelsAtOnce / width, 1);
   auto* const sums = reinterpret_cast<int32_t*>(depthwise.end());

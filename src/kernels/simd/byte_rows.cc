@@ -24,6 +24,44 @@ void look_up_by_permutes(ConstByteRows input, ByteRows output, Extent extent, co
 }
 #endif
 
+#if SPORELING_HAS_AVX2
+/// Does each row's whole pieces of 16 bytes, two at a time. A shuffle gives 0 for a negative index, so the differences
+/// between successive sixteenths of the table add up to the entry.
+void look_up_by_shuffles(ConstByteRows input, ByteRows output, Extent extent, const uint8_t* table) {
+  const auto piece = [](const uint8_t* from)
+                         SPORELING_LAMBDA { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)); };
+  __m256i differences[16];
+  for (int64_t i = 0; i < 16; ++i) {
+    const __m128i before = i % 8 == 0 ? _mm_setzero_si128() : piece(table + 16 * (i - 1));
+    differences[i] = _mm256_broadcastsi128_si256(piece(table + 16 * i) ^ before);
+  }
+  int64_t row = 0;
+  int64_t column = 0;
+  for (int64_t left = extent.rows * (extent.columns / 16); left > 0; left -= 2) {
+    __m128i pieces[2];
+    __m128i* to[2];
+    SPORELING_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      pieces[i] = piece(input[row] + column);
+      to[i] = reinterpret_cast<__m128i*>(output[row] + column);
+      if (left > 1 && (column += 16) + 16 > extent.columns) ++row, column = 0;
+    }
+    const __m256i bytes = _mm256_set_m128i(pieces[1], pieces[0]);
+    __m256i index = bytes & _mm256_set1_epi8(0x7F);
+    __m256i low = _mm256_setzero_si256();
+    __m256i high = low;
+    SPORELING_UNROLL
+    for (int i = 0; i < 8; ++i, index = _mm256_subs_epi8(index, _mm256_set1_epi8(16))) {
+      low ^= _mm256_shuffle_epi8(differences[i], index);
+      high ^= _mm256_shuffle_epi8(differences[8 + i], index);
+    }
+    const __m256i entries = _mm256_blendv_epi8(low, high, bytes);
+    _mm_storeu_si128(to[0], _mm256_castsi256_si128(entries));
+    _mm_storeu_si128(to[1], _mm256_extracti128_si256(entries, 1));
+  }
+}
+#endif
+
 }  // namespace
 
 void quantize(ConstRows input, ByteRows output, Extent extent, float step, const Rounding& rounding) {
@@ -52,10 +90,14 @@ void look_up(ConstByteRows input, ByteRows output, Extent extent, const uint8_t*
 #if SPORELING_HAS_AVX512
   if (has_byte_permutes()) return look_up_by_permutes(input, output, extent, table);
 #endif
+#if SPORELING_HAS_AVX2
+  look_up_by_shuffles(input, output, extent, table);
+  if (extent.columns % 16 == 0) return;
+#endif
   for (int64_t row = 0; row < extent.rows; ++row) {
     const uint8_t* from = input[row];
     uint8_t* to = output[row];
-    int64_t column = 0;
+    int64_t column = SPORELING_HAS_AVX2 ? extent.columns / 16 * 16 : 0;
 #if HWY_ARCH_ARM_A64
     for (; column + 16 <= extent.columns; column += 16) {
       uint8x16_t entries = vdupq_n_u8(0);

@@ -6,6 +6,32 @@ namespace sporeling::kernels::SPORELING_ISA {
 
 inline constexpr int32_t kZeros[kLanes] = {};
 
+#if SPORELING_HAS_AVX2
+using HalfTag = hn::Repartition<int16_t, Tag>;
+
+/// As `Dot`, for the two products of each lane's 16-bit halves.
+struct Halves {
+  static constexpr int kRegistersEach = 1;
+  static constexpr int kSpareRegisters = 2;
+
+  using Side = Integers;
+  SPORELING_INLINE static Side data(Integers words) { return words; }
+  SPORELING_INLINE static Side weights(Integers words) { return words; }
+  SPORELING_INLINE static Integers add(Integers sum, Side a, Side b) {
+    // Written out, or the compiler would make all the products first, and spill them.
+    Integers product;
+    asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sum.raw), "=&v"(product.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+  }
+};
+
+/// The even bytes of some words of data if `half` is 0, and the odd ones if it is 1. `lanes` is a `Whole` or a `Part`.
+SPORELING_INLINE Integers load_half(const uint8_t* from, int half, const auto& lanes) {
+  const Integers words = hn::BitCast(IntegerTag(), lanes.load(reinterpret_cast<const float*>(from)));
+  return (half == 0 ? words : hn::ShiftRight<8>(words)) & splat_integer(0x00FF00FF);
+}
+#endif
+
 /// Adds to each lane the four products of its bytes of data, which have no sign, and of weights. No product or pair of
 /// products is ever held to 16 bits. Each side is first put into the form that the instructions take.
 template <bool kExtended>
@@ -13,29 +39,26 @@ struct Dot {
   /// What is taken from each byte of data.
   static constexpr int32_t kShift = 0;
   static constexpr int kRegistersEach = 2;
+  static constexpr int kSpareRegisters = 4;
 
 #if SPORELING_HAS_AVX2
-  using HalfTag = hn::Repartition<int16_t, Tag>;
+  /// Each has two 16-bit halves in a lane.
   struct Side {
-    hn::Vec<HalfTag> even;
-    hn::Vec<HalfTag> odd;
+    Integers even;
+    Integers odd;
   };
   SPORELING_INLINE static Side data(Integers words) {
     const auto halves = hn::BitCast(hn::RebindToUnsigned<HalfTag>(), words);
-    return {hn::BitCast(HalfTag(), words) & hn::Set(HalfTag(), 0xFF),
-            hn::BitCast(HalfTag(), hn::ShiftRight<8>(halves))};
+    return {words & splat_integer(0x00FF00FF), hn::BitCast(IntegerTag(), hn::ShiftRight<8>(halves))};
   }
   SPORELING_INLINE static Side weights(Integers words) {
-    const auto halves = hn::BitCast(HalfTag(), words);
-    return {hn::ShiftRight<8>(hn::ShiftLeft<8>(halves)), hn::ShiftRight<8>(halves)};
+    const auto odd_of = [](Integers x) SPORELING_LAMBDA {
+      return hn::BitCast(IntegerTag(), hn::ShiftRight<8>(hn::BitCast(HalfTag(), x)));
+    };
+    return {odd_of(hn::ShiftLeft<8>(words)), odd_of(words)};
   }
   SPORELING_INLINE static Integers add(Integers sum, const Side& a, const Side& b) {
-    // Written out, or the compiler would make all the products first, and spill them.
-    Integers product;
-    asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0\n\tvpmaddwd %5, %4, %1\n\tvpaddd %1, %0, %0"
-        : "+v"(sum.raw), "=&v"(product.raw)
-        : "v"(a.even.raw), "v"(b.even.raw), "v"(a.odd.raw), "v"(b.odd.raw));
-    return sum;
+    return Halves::add(Halves::add(sum, a.even, b.even), a.odd, b.odd);
   }
 #elif HWY_ARCH_X86
   using Side = int32_t;
@@ -79,6 +102,7 @@ template <>
 struct Dot<true> {
   static constexpr int32_t kShift = HWY_ARCH_ARM_A64 ? 128 : 0;  // Arm's takes signs on both sides or on neither.
   static constexpr int kRegistersEach = 1;
+  static constexpr int kSpareRegisters = 1;
 
   using Side = Integers;
   SPORELING_INLINE static Side data(Integers words) { return kShift != 0 ? words ^ splat_integer(~0x7F7F7F7F) : words; }

@@ -39,7 +39,9 @@ void interleave_three(ConstByteRows planes, uint8_t* pixels, int64_t count);
 void pool_bytes(const ByteStencil& stencil, PoolKind kind, Scale scale);
 /// `kExtended` says whether by the set's own dot product.
 template <bool kExtended>
-void multiply_bytes(const ByteProduct& product, const Requantization& requantization);
+void multiply_bytes(const ByteProduct& product, const Requantization& requantization, void* scratch);
+template <bool kExtended>
+int64_t byte_product_scratch(int64_t depth);
 template <bool kExtended>
 void depthwise_bytes(const ByteStencil& stencil, const ByteWeights& weights, const Requantization& requantization,
                      void* scratch);

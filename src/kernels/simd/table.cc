@@ -8,7 +8,8 @@
 namespace sporeling::kernels::SPORELING_ISA {
 
 template <bool kExtended>
-static constexpr DotKernels kDot = {multiply_bytes<kExtended>, depthwise_bytes<kExtended>};
+static constexpr DotKernels kDot = {multiply_bytes<kExtended>, byte_product_scratch<kExtended>,
+                                    depthwise_bytes<kExtended>};
 
 extern const Kernels kKernels;
 constinit const Kernels kKernels = {

@@ -61,7 +61,7 @@ struct ByteConvolution {
                                     lists.in(frame.floats(weights), columns.begin / each, columns.begin % each),
                                     band.destination(rows.begin, columns.begin),
                                     {rows.size() * band.output.width, columns.size()}},
-                                   fusion.in(frame));
+                                   fusion.in(frame), band.scratch);
   }
 
   uint8_t padding(const Frame& frame) const { return fusion.in(frame).data.zero_point; }

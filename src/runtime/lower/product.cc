@@ -72,12 +72,13 @@ void emit_product(Lowering& lowering, ValueId value, View rows, const PackedWeig
   const View result = lowering.write(fusion.result(), layout);
   const Matrix a(rows);
   const Matrix c(result);
-  StepNeeds needs = {name_of(rows, packing), {a.address, weights.address, c.address}, lowering.flops(value)};
+  StepNeeds needs = {
+      name_of(rows, packing), {a.address, weights.address, c.address}, lowering.flops(value), packing.scratch_floats()};
   fusion.describe(needs);
   lowering.emit(std::move(needs), [=, grid = grid_of(rows, packing), lists = ByteLayout(packing), b = weights.address,
                                    size = size_of(result.dtype)](const Frame& frame) {
     const kernels::Requantization requantization = fusion.in(frame);
-    split(frame.team, grid, [&](kernels::Range part, kernels::Range panels, int) {
+    split(frame.team, grid, [&](kernels::Range part, kernels::Range panels, int member) {
       const kernels::Range columns = packing.panels.columns_of(panels);
       packing.kernels->dot->multiply(
           {{frame.read_bytes(a)[part.begin], a.step, run_length},
@@ -85,7 +86,7 @@ void emit_product(Lowering& lowering, ValueId value, View rows, const PackedWeig
            {frame.bytes(c.address) + (part.begin * c.step + columns.begin) * static_cast<int64_t>(size), c.step,
             part.begin, columns.begin},
            {part.size(), columns.size()}},
-          requantization);
+          requantization, frame.scratch(member));
     });
   });
 }
