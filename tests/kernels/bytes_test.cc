@@ -194,22 +194,24 @@ TEST(Bytes, WindowsOfThreeByThree) {
   });
 }
 
-TEST(Bytes, TheLargestSumOfAWindowIsExact) {
+TEST(Bytes, TheLargestSumsOfAWindowAreExact) {
   for_each_set([](const Kernels& kernels) {
-    for (const int64_t channels : {1024, 2048}) {
-      const int64_t line = 26 * channels;
-      const int64_t offsets[] = {0, line, 2 * line};
-      const std::vector<uint8_t> image(4 * line, 255);
-      const std::vector<int32_t> weights(9 * channels / 4 * kernels.lanes, ~0x7F7F7F7F);
-      const auto total = static_cast<int32_t>(channels * 9 * -128);
-      const Matrix<int32_t> sums({48, 1});
-      multiply(kernels,
-               {{image.data(), channels, 3 * channels, 3, offsets, 24, line},
-                {.words = weights.data(), .totals = &total},
-                {sums[0], 1},
-                {48, 1}},
-               {});
-      EXPECT_TRUE(sums.is([&](int64_t, int64_t) { return 255 * total; }));
+    for (const int64_t channels : {224, 228, 2048, 3640}) {
+      for (const uint8_t byte : {0, 255}) {
+        const int64_t line = 18 * channels;
+        const int64_t offsets[] = {0, line, 2 * line};
+        const std::vector<uint8_t> image(10 * line, byte);
+        const std::vector<int32_t> weights(9 * channels / 4 * kernels.lanes, ~0x7F7F7F7F);
+        const auto total = static_cast<int32_t>(channels * 9 * -128);
+        const Matrix<int32_t> sums({128, 1});
+        multiply(kernels,
+                 {{image.data(), channels, 3 * channels, 3, offsets, 16, line},
+                  {.words = weights.data(), .totals = &total},
+                  {sums[0], 1},
+                  {128, 1}},
+                 {});
+        EXPECT_TRUE(sums.is([&](int64_t, int64_t) { return byte * total; }));
+      }
     }
   });
 }

@@ -2,8 +2,8 @@
 
 #include "kernels/simd/bytes.h"
 
-// Winograd's F(2x2, 3x3) in 16-bit integers, for x86 without a dot product. It gives the direct sums exactly, from four
-// ninths of the products. The weights stay bytes, and are transformed as they are used.
+// Winograd's F(2x2, 3x3) and F(4x4, 3x3) in 16-bit integers, for x86 without a dot product. They give the direct sums
+// exactly. The weights stay bytes, and are transformed as they are used.
 
 #if SPORELING_HAS_AVX2
 namespace sporeling::kernels::SPORELING_ISA {

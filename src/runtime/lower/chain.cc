@@ -105,7 +105,10 @@ void Chain::size_rings() {
   int64_t weight_floats = 0;
   for (const Link& link : links_) weight_floats += link.layer.weight_floats;
   const ImageSize& last = links_.back().size;
-  const int64_t most_rows = ceil_div(weight_floats > kCachedWeights ? 256 : 112, last.width);
+  const int64_t most_rows = ceil_div(weight_floats >= INT32_MAX       ? 448
+                                     : weight_floats > kCachedWeights ? 256
+                                                                      : 112,
+                                     last.width);
 
   int64_t rows = ceil_div(last.height, ceil_div(last.height, most_rows));
   int64_t layer_scratch = 0;

@@ -126,6 +126,8 @@ Layer layer_of(Lowering& lowering, ValueId value, ValueId input, const Convoluti
   const Packing& packing = convolution.packing;
   const ImageSize size(lowering.shape(value));
   const bool is_channelwise = is_depthwise(packing);
+  const bool transforms_bytes = packing.use == Packing::Use::kByteProduct && packing.scratch_floats() > 0 &&
+                                slides.y.size == 3 && slides.y.stride == 1;
   Layer layer = {
       .input = input,
       .result = convolution.fusion.result(),
@@ -133,8 +135,8 @@ Layer layer_of(Lowering& lowering, ValueId value, ValueId input, const Convoluti
       .is_channelwise = is_channelwise,
       .slices = packing.groups > 1 ? kernels::Panels{size.channels, 1, packing.panels.columns}
                                    : packing.kernels->panels(size.channels),
-      // Narrow weights cost as much to expand for each band as others do to fetch from afar.
-      .weight_floats = packing.narrow.bits != 0 ? INT32_MAX : packing.floats(),
+      // Narrow weights cost as much to expand or transform for each band as others do to fetch from afar.
+      .weight_floats = packing.narrow.bits != 0 || transforms_bytes ? INT32_MAX : packing.floats(),
       .work = lowering.flops(value) / 2 * (packing.use == Packing::Use::kByteProduct ? kWorkPerByteProduct : 1),
       .needs = {concat(packing.takes_bytes() ? "int8 " : "", is_channelwise ? "depthwise " : "conv ", slides.y.size,
                        "x", slides.x.size, "/", slides.x.stride, " ", lowering.shape(value), packing.remark()),
