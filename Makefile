@@ -16,13 +16,14 @@ CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release --log-level=WARNING
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
 PYTEST := $(TOOLS)/pytest --numprocesses $(shell nproc) --dist worksteal
 
-C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include src tests) -name '*.h' -o -name '*.c' -o -name '*.cc'))
-TYPED_PYTHON := bench scripts
+C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include python src tests) -name '*.h' -o -name '*.c' -o -name '*.cc'))
+TYPED_PYTHON := bench examples scripts python/sporeling
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build demo test test-aarch64 bench bench-inference bench-loading bench-training bench-quantization lint reference format sanitize check-all help
-.PHONY: build-packages test-packages demo-tools tools oracles minilm configure-tests
+.PHONY: build demo test wheel stubs test-aarch64 test-elsewhere lint reference format sanitize check-all help
+.PHONY: bench bench-inference bench-loading bench-training bench-quantization bench-python
+.PHONY: build-packages test-packages demo-tools tools oracles ray minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
 	$(CONFIGURE) -B $(RELEASE)
@@ -34,7 +35,15 @@ demo: export DEMO_QUERY := $(value QUERY)
 demo: build minilm ## Rank sentences by meaning with a pretrained model; QUERY='...' asks your own question
 	@$(RELEASE)/bin/rank_sentences "$(MINILM)" $(if $(value QUERY),"$$DEMO_QUERY")
 
-test: configure-tests tools oracles minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
+wheel: configure-tests ## Build the Python package as a wheel, and unpack it in build/release/site
+	rm -rf $(RELEASE)/wheel $(RELEASE)/site
+	$(TOOLS)/pip wheel --quiet --no-deps --no-build-isolation -Cbuild-dir=$(RELEASE) -Ccmake.define.SPORELING_TESTS=ON --wheel-dir $(RELEASE)/wheel .
+	$(TOOLS)/pip install --quiet --no-deps --target $(RELEASE)/site $(RELEASE)/wheel/*.whl
+
+stubs: wheel ## Write the compiled modules' type stubs, after a change to the bindings
+	PYTHONPATH=$(RELEASE)/site $(TOOLS)/python scripts/write_stubs.py python/sporeling
+
+test: wheel oracles ray minilm ## Run every test; SPORELING_CORPUS names a folder of further model cases
 	cmake --build $(RELEASE)
 	$(CTEST) --test-dir $(RELEASE)
 	scripts/export_models.sh suite held-out pretrained hub-transformers mindir training mindir-training
@@ -48,9 +57,15 @@ test-aarch64: tools ## Cross-compile for Arm, and run the kernel tests and one w
 	scripts/export_models.sh suite
 	SPORELING_BUILD_DIR=$(AARCH64) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests/models/on_aarch64.py
 
+test-elsewhere: wheel ## Build with Clang, for Windows, from source through pip and inside another project; try the packages
+	@scripts/install_system_packages.sh elsewhere
+	cmake --build $(RELEASE)
+	scripts/export_models.sh suite
+	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/pytest tests/elsewhere/*.py
+
 BENCH := SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m
 
-bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training bench-quantization) ## Run every race; with SET or ARGS, only the first
+bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training bench-quantization bench-python) ## Run every race; with SET or ARGS, only the first
 
 bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
@@ -70,6 +85,10 @@ bench-quantization: build tools minilm ## Race ONNX Runtime's quantizer
 	@scripts/install_python_tools.sh peers
 	scripts/export_models.sh suite pretrained sentiment hub-transformers
 	@$(BENCH) bench.quantization
+
+bench-python: wheel ray ## Time a call from Python, and two Ray workers against one
+	scripts/export_models.sh suite
+	@PYTHONPATH="$(CURDIR)/$(RELEASE)/site" $(BENCH) bench.python
 
 lint: configure-tests tools reference ## Check with clang-format, ruff, mypy and clang-tidy
 	@clang-format --dry-run --Werror $(C_FAMILY)
@@ -99,7 +118,7 @@ sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thr
 	$(SANITIZE_THREADS)/bin/base_test --gtest_brief=1
 	$(SANITIZE_THREADS)/bin/serving_test --gtest_brief=1
 
-check-all: test lint sanitize test-aarch64 ## Everything that CI runs
+check-all: test lint sanitize test-aarch64 test-elsewhere ## Everything that CI runs, and the other builds
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
@@ -122,5 +141,8 @@ oracles:
 minilm: demo-tools
 	@$(TOOLS)/python scripts/fetch_minilm.py "$(MINILM)"
 
-configure-tests: test-packages
-	$(CONFIGURE) -B $(RELEASE) -DSPORELING_TESTS=ON
+ray: tools
+	@scripts/install_python_tools.sh ray
+
+configure-tests: test-packages tools
+	$(CONFIGURE) -B $(RELEASE) -DSPORELING_TESTS=ON -DSPORELING_PYTHON=ON -DPython_EXECUTABLE=$(TOOLS)/python

@@ -2,24 +2,15 @@
 
 #include <cstdlib>
 
-#include "files.h"
 #include "include/sporeling/inspect.h"
 #include "json.h"
 #include "made_up_inputs.h"
+#include "system.h"
 #include "table.h"
 #include "text.h"
 
 namespace sporeling::cli {
 namespace {
-
-/// getrusage would not do: its peak starts at that of the process that launched this one.
-uint64_t peak_resident_bytes() {
-  constexpr std::string_view kField = "\nVmHWM:";
-  const std::string status = InputFile("/proc/self/status").read(size_t{1} << 16);
-  const size_t at = status.find(kField);
-  if (at == std::string::npos) fail("this system does not report a process's peak memory");
-  return std::strtoull(&status[at + kField.size()], nullptr, 10) * 1024;
-}
 
 BenchResult measure(const BenchOptions& options) {
   LoadedModel model(options.model, options.engine);

@@ -19,7 +19,7 @@ namespace {
 using mindspore::MSTensor;
 
 mindspore::ModelType type_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
+  std::string extension = std::filesystem::path(path).extension().string();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   if (extension != ".ms" && extension != ".onnx")
     fail("cannot tell what to write from {}: end it in .ms or .onnx", quote(path));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <random>
 
 #include "text.h"
@@ -32,19 +33,27 @@ std::string InputFile::read(size_t limit) {
 }
 
 void replace_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+#ifdef _WIN32
+  constexpr const char* kCreate = "wb";  // Its C library has no exclusive mode.
+#else
+  constexpr const char* kCreate = "wbx";
+#endif
   const std::string temporary = text("{}.{:08x}.tmp", path, std::random_device()());
-  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(temporary.c_str(), "wbx"));
+  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(temporary.c_str(), kCreate));
   const bool created = file != nullptr;
   const auto write = [&](std::string_view part) {
     return part.empty() || std::fwrite(part.data(), 1, part.size(), file.get()) == part.size();
   };
-  if (created && std::all_of(parts.begin(), parts.end(), write) && std::fclose(file.release()) == 0 &&
-      std::rename(temporary.c_str(), path.c_str()) == 0) {
-    return;
+  std::error_code cause;
+  if (created && std::all_of(parts.begin(), parts.end(), write) && std::fclose(file.release()) == 0) {
+    std::filesystem::rename(temporary, path, cause);
+    if (!cause) return;
+  } else {
+    cause.assign(errno, std::generic_category());
   }
-  const int cause = errno;
+  file.reset();
   if (created) std::remove(temporary.c_str());
-  fail("cannot write {}: {}", quote(path), std::strerror(cause));
+  fail("cannot write {}: {}", quote(path), cause.message());
 }
 
 }  // namespace sporeling::cli

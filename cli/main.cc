@@ -1,7 +1,6 @@
 #include <CLI/CLI.hpp>
 
 #include <cmath>
-#include <csignal>
 #include <new>
 #include <sstream>
 
@@ -11,8 +10,10 @@
 #include "include/sporeling/inspect.h"
 #include "info.h"
 #include "key.h"
+#include "manual.h"
 #include "operators.h"
 #include "run.h"
+#include "system.h"
 #include "text.h"
 #include "train/train.h"
 #include "weight_type.h"
@@ -348,6 +349,10 @@ ExitStatus run_command(int argc, char** argv) {
   add_convert(app, convert_job);
   add_train(app, train_job);
   app.add_subcommand("operators", "List the supported operators, as Markdown")->callback(print_operators);
+  app.add_subcommand("manual", "Print the manual page, as roff")->callback([&] { print(manual_page(app)); });
+  app.add_subcommand("completion", "Print a script that completes these commands in Bash")->callback([&] {
+    print(bash_completion(app));
+  });
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
@@ -367,7 +372,7 @@ ExitStatus run_command(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace sporeling::cli;
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails the write, as a full disk does.
+  survive_file_size_limit();
   try {
     return run_command(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -9,8 +9,8 @@ namespace sporeling::cli {
 namespace {
 
 bool has_extension(const std::filesystem::path& path, std::initializer_list<const char*> extensions) {
-  return std::ranges::any_of(extensions,
-                             [&](const char* each) { return strcasecmp(path.extension().c_str(), each) == 0; });
+  return std::ranges::any_of(
+      extensions, [&](const char* each) { return strcasecmp(path.extension().string().c_str(), each) == 0; });
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ void run(const RunOptions& options) {
     const mindspore::MSTensor& output = outputs[k];
     const std::string file = text("output_{}.npy", k);
     report += text("{}  {}  {}\n  {}\n", file, printable(output.Name()), type_text(output.DataType(), output.Shape()),
-                   save(output, std::filesystem::path(options.output_folder) / file));
+                   save(output, (std::filesystem::path(options.output_folder) / file).string()));
   }
   print(options.labels.empty() ? report : top_classes(outputs, labels, options.top));
 }

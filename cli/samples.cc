@@ -22,7 +22,7 @@ std::vector<std::string> files_in(const std::string& folder, int64_t most) {
   for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
     const bool is_hidden = entry->path().filename().string().starts_with('.') || entry->path().filename() == "__MACOSX";
     if (is_hidden) entry.disable_recursion_pending();
-    if (!is_hidden && entry->is_regular_file()) files.push_back(entry->path());
+    if (!is_hidden && entry->is_regular_file()) files.push_back(entry->path().string());
   }
   // Whatever lies beside images or arrays, such as a list of labels, is no sample.
   const auto is_typed = [](const std::string& path) { return is_image_file(path) || path.ends_with(".npy"); };

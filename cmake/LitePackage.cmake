@@ -4,16 +4,9 @@
 set(lite mindspore-lite)
 
 sporeling_shared_library(lite_shared)
-
-get_directory_property(kernel_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/kernels BUILDSYSTEM_TARGETS)
-add_library(lite_static STATIC)
-foreach(target IN LISTS kernel_targets ITEMS sporeling_base sporeling_ir sporeling_passes sporeling_formats
-                                             sporeling_runtime sporeling_train sporeling_quantize sporeling_api)
-  target_sources(lite_static PRIVATE $<TARGET_OBJECTS:${target}>)
-  add_dependencies(lite_static ${target})
-endforeach()
-set_target_properties(lite_shared lite_static PROPERTIES OUTPUT_NAME mindspore-lite LINKER_LANGUAGE CXX)
-install(TARGETS lite_shared lite_static DESTINATION ${lite}/runtime/lib)
+set_target_properties(lite_shared PROPERTIES OUTPUT_NAME mindspore-lite)
+install(TARGETS lite_shared DESTINATION ${lite}/runtime/lib)
+install(FILES $<TARGET_FILE:sporeling_static> DESTINATION ${lite}/runtime/lib RENAME libmindspore-lite.a)
 
 # Nothing logs, but projects link upstream's logging library by name.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/nothing.c CONTENT "typedef int nothing;\n")

@@ -1,5 +1,4 @@
 # Generates include/schema/*_generated.h in the build folder. The target sporeling_schema stands for them.
-find_program(FLATC flatc REQUIRED)
 file(GLOB schemas CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schema/*.fbs)
 list(TRANSFORM schemas REPLACE ".*/(.*)\\.fbs" "${PROJECT_BINARY_DIR}/include/schema/\\1_generated.h" OUTPUT_VARIABLE headers)
 add_custom_command(OUTPUT ${headers} DEPENDS ${schemas} VERBATIM

@@ -1,7 +1,11 @@
 # Compiler settings for the whole tree.
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  else()
+    string(APPEND CMAKE_CXX_FLAGS " -O2 -DNDEBUG") # For this folder alone.
+  endif()
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,6 +29,12 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
+
+if(MINGW)
+  # GCC does not align Windows's stack for the vectors that it spills. Visibility means nothing there.
+  add_compile_options(-Wa,-muse-unaligned-vector-move -Wno-attributes)
+  add_compile_definitions(NOMINMAX _USE_MATH_DEFINES)
+endif()
 
 if(SPORELING_SANITIZE)
   # Instrumented code is slow to optimise, so only the modules that compute ask for that.

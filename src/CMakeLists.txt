@@ -1,7 +1,3 @@
-find_package(Threads REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
-find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flexbuffers.h REQUIRED)
-
 # A module may include only the modules that it depends on here.
 sporeling_module(base Threads::Threads)
 add_subdirectory(kernels)
@@ -35,8 +31,9 @@ if(NOT SPORELING_SANITIZE)
   set_source_files_properties(
     runtime/lower/logic.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
     "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;--param=vect-epilogues-nomask=0>")
-  # No run waits for these.
-  set_source_files_properties(ir/composer.cc ir/lineage.cc runtime/check.cc runtime/check_phases.cc
+  # No run spends its time in these.
+  set_source_files_properties(ir/composer.cc ir/lineage.cc ir/ops/checks.cc ir/ops/control.cc ir/ops/lists.cc ir/ops/sentences.cc
+                              ir/ops/strings.cc ir/ops/tables.cc runtime/check.cc runtime/check_phases.cc runtime/program.cc
                               PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -Os)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/Schema.cmake)

@@ -11,6 +11,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support import processes  # noqa: E402
 from support.lite import Lite  # noqa: E402
 from support.outside import outside_folder, require  # noqa: E402
 
@@ -108,3 +109,11 @@ def benchmark_train(build_dir, tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=HANG_SECONDS, check=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def prefix(build_dir, tmp_path_factory):
+    """What `cmake --install` gives, after the prefix has been moved."""
+    folder = tmp_path_factory.mktemp("install")
+    processes.run("cmake", "--install", build_dir, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <csignal>
 #include <filesystem>
 
+#include "../system.h"
 #include "../text.h"
 
 namespace sporeling::cli {
@@ -80,7 +80,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 int run_tool(int argc, char** argv, const std::string& description, std::span<const Flag> flags,
              const std::function<void(const Flags&)>& run, const std::function<std::string()>& failure_line) try {
-  std::signal(SIGXFSZ, SIG_IGN);
+  survive_file_size_limit();
   CLI::App app(description);
   std::map<std::string, std::string, std::less<>> values;
   for (const Flag& flag : flags) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "../files.h"
+#include "../system.h"
 #include "../text.h"
 #include "../timing.h"
 #include "examples.h"
@@ -16,17 +17,9 @@ namespace {
 
 volatile std::sig_atomic_t stop_signal = 0;
 
-/// A second signal ends the process at once.
-void catch_stop_signals() {
-  struct sigaction action = {};
-  action.sa_handler = [](int number) { stop_signal = number; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
-}
-
 void require_place_for(const std::string& path) {
   const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
-  if (access(folder.c_str(), W_OK) != 0)
+  if (access(folder.string().c_str(), W_OK) != 0)
     fail("cannot write {}: {}", quote(path), std::generic_category().message(errno));
   if (std::filesystem::is_directory(path)) fail("cannot write {}: it is a folder", quote(path));
 }
@@ -95,7 +88,7 @@ class Run {
     print(text("Wrote {}\n", printable(job_.output)));
     if (job_.checkpoint.empty() && (job_.resumes || job_.save_every > 0)) std::filesystem::remove(checkpoint_);
     if (examples_.classes.empty()) return;
-    const std::string path = std::filesystem::path(job_.output).replace_extension(".labels.txt");
+    const std::string path = std::filesystem::path(job_.output).replace_extension(".labels.txt").string();
     std::string lines;
     for (const std::string& name : examples_.classes) lines += printable(name) + "\n";
     replace_file(path, {lines});
@@ -165,7 +158,7 @@ void train(const TrainJob& job) {
   for (const std::string& path : job.curves) require_place_for(path);
   if (!job.checkpoint.empty()) require_place_for(job.checkpoint);
   Run run(job);
-  catch_stop_signals();
+  catch_stop_signals([](int number) { stop_signal = number; });
   try {
     run.learn();
   } catch (const std::runtime_error&) {

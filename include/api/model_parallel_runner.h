@@ -27,7 +27,7 @@ class MS_API RunnerConfig {
   std::shared_ptr<Context> GetContext() const;
 
   /// Sets one section, as `Model::UpdateConfig` would. `queue_size` in the section "runner" is how many callers may
-  /// wait for a worker; the default is 1024.
+  /// wait for a worker; the default is 1024. `signature` there is as `sporeling::ChooseSignature`.
   void SetConfigInfo(const std::string& section, const std::map<std::string, std::string>& config);
   std::map<std::string, std::map<std::string, std::string>> GetConfigInfo() const;
 

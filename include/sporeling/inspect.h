@@ -87,6 +87,9 @@ MS_API mindspore::Status Check(mindspore::Model& model, double tolerance, CheckR
 /// The name of the instruction set whose kernels this process runs at full precision.
 MS_API std::string InstructionSet();
 
+/// What a thread count of 0 stands for: the physical cores that this thread may use, within the process's CPU quota.
+MS_API int DefaultThreads();
+
 /// This library's release, as "major.minor.patch".
 MS_API std::string ProductVersion();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +50,8 @@ struct QuantizeOptions {
   /// In `kFull`, int8 or uint8 in place of the float inputs or outputs.
   mindspore::DataType input_type = mindspore::DataType::kNumberTypeFloat32;
   mindspore::DataType output_type = mindspore::DataType::kNumberTypeFloat32;
+
+  const std::atomic<bool>* cancel = nullptr;  ///< As in `RunLimits`, for the runs on the samples.
 };
 
 struct QuantizeReport {

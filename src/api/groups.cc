@@ -27,7 +27,7 @@ std::list<Listing>& listings() {
 
 std::string canonical(const std::string& path) {
   std::error_code ignored;
-  return std::filesystem::canonical(path, ignored);
+  return std::filesystem::canonical(path, ignored).string();
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "api/data_types.h"
 #include "api/failure.h"
 #include "api/model_access.h"
+#include "base/cpus.h"
 #include "formats/catalogue.h"
 #include "kernels/kernels.h"
 #include "runtime/program.h"
@@ -120,6 +121,8 @@ std::vector<SupportedOperator> SupportedOperators() {
     operators.push_back({format, name, attributes, remark});
   return operators;
 }
+
+int DefaultThreads() { return default_thread_count(); }
 
 std::string InstructionSet() { return kernels::best().name; }
 

@@ -5,6 +5,8 @@
 #include <memory>
 #include <set>
 
+#include "base/system.h"
+
 namespace sporeling::api {
 namespace {
 
@@ -23,7 +25,7 @@ void after_fork_in_child() {
 std::unique_lock<std::mutex> lock_bookkeeping() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once,
-               [] { pthread_atfork([] { bookkeeping.lock(); }, [] { bookkeeping.unlock(); }, after_fork_in_child); });
+               [] { os::at_fork([] { bookkeeping.lock(); }, [] { bookkeeping.unlock(); }, after_fork_in_child); });
   return std::unique_lock(bookkeeping);
 }
 

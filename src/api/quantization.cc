@@ -71,8 +71,10 @@ std::string api::quantized_file(const BuiltModel& model, const ConvertOptions& c
     quantize::Sample& sample = samples.emplace_back();
     for (const mindspore::MSTensor& tensor : given) sample.push_back(sample_of(tensor));
   }
+  SessionOptions running = model.options();
+  running.is_cancelled = options.cancel;
   quantize::QuantizedModel quantized =
-      quantize_model(writing.graph, writing.options, settings_of(options), samples, model.options());
+      quantize_model(writing.graph, writing.options, settings_of(options), samples, running);
   if (report != nullptr) *report = report_of(quantized);
   return std::move(quantized.written.bytes);
 }

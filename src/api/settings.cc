@@ -1,12 +1,11 @@
 #include "api/settings.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "api/allocators.h"
 #include "api/failure.h"
 #include "base/cpus.h"
+#include "base/system.h"
 #include "base/thread_pool.h"
 #include "include/api/model.h"
 
@@ -54,7 +53,7 @@ std::vector<int> choose_cpus(const Context& context) {
       default: refuse(kLiteParamInvalid, "the affinity mode is ", mode, ", and must be 0, 1 or 2");
     }
   }
-  const long installed = sysconf(_SC_NPROCESSORS_CONF);
+  const int installed = os::installed_cpus();
   for (const int cpu : cpus) {
     if (cpu < 0 || cpu >= installed) {
       refuse(kLiteParamInvalid, "the core list names CPU ", cpu, ", but this machine has 0 to ", installed - 1);

@@ -1,6 +1,8 @@
 #include "base/cpus.h"
 
-#include <sched.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -8,13 +10,12 @@
 #include <cstdio>
 #include <limits>
 #include <memory>
-#include <numeric>
 #include <set>
 #include <string>
 #include <string_view>
-#include <thread>
 
 #include "base/integers.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace sporeling {
@@ -22,16 +23,13 @@ namespace {
 
 using std::filesystem::path;
 
-/// The most that Linux can be built for.
-constexpr int kMaxCpus = 8192;
-
 /// Cores of one design differ by a few percent in their top frequency, and are still of one class.
 constexpr double kLeastClassRatio = 1.1;
 
 /// Empty if the file cannot be read.
 std::string read_text(const path& file_path) {
   const auto close = [](FILE* file) { std::fclose(file); };
-  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(file_path.c_str(), "re"), close);
+  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(file_path.string().c_str(), "re"), close);
   std::string text;
   if (!file) return text;
   std::array<char, 4096> block{};
@@ -150,6 +148,18 @@ std::vector<int> select_class(const path& root, const std::vector<int>& cpus, Co
   return members;
 }
 
+#ifdef _WIN32
+int count_cores(const path& /*root*/, const std::vector<int>& cpus) {
+  std::vector<SYSTEM_LOGICAL_PROCESSOR_INFORMATION> parts(1024);
+  auto size = static_cast<DWORD>(parts.size() * sizeof parts[0]);
+  if (!GetLogicalProcessorInformation(parts.data(), &size)) return static_cast<int>(cpus.size());
+  parts.resize(size / sizeof parts[0]);
+  return static_cast<int>(std::ranges::count_if(parts, [&](const auto& part) {
+    return part.Relationship == RelationProcessorCore &&
+           std::ranges::any_of(cpus, [&](int cpu) { return (part.ProcessorMask >> cpu & 1) != 0; });
+  }));
+}
+#else
 int count_cores(const path& root, const std::vector<int>& cpus) {
   std::set<std::string> cores;
   for (int cpu : cpus) {
@@ -158,19 +168,15 @@ int count_cores(const path& root, const std::vector<int>& cpus) {
   }
   return static_cast<int>(cores.size());
 }
+#endif
 
 }  // namespace
 
 std::vector<int> allowed_cpus() {
-  std::array<cpu_set_t, kMaxCpus / CPU_SETSIZE> mask{};
+  const os::CpuSet allowed = os::cpus_of_this_thread();
   std::vector<int> cpus;
-  if (sched_getaffinity(0, sizeof(mask), mask.data()) != 0) {
-    cpus.resize(std::max(1U, std::thread::hardware_concurrency()));
-    std::iota(cpus.begin(), cpus.end(), 0);
-    return cpus;
-  }
-  for (int cpu = 0; cpu < kMaxCpus; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof(mask), mask.data())) cpus.push_back(cpu);
+  for (int cpu = 0; cpu < static_cast<int>(allowed.size()); ++cpu) {
+    if (allowed.any() ? allowed[cpu] : cpu < os::installed_cpus()) cpus.push_back(cpu);
   }
   return cpus;
 }

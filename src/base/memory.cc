@@ -1,13 +1,11 @@
 #include "base/memory.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstdint>
 #include <new>
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/system.h"
 
 namespace sporeling {
 namespace {
@@ -18,16 +16,16 @@ constexpr size_t kHugePage = size_t{2} << 20;
 
 std::shared_ptr<std::byte> allocate_pages(size_t size) {
   // The system would promise more than it has, and kill the process when the pages are touched.
-  static const size_t installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  static const size_t installed = os::installed_memory();
   if (size > installed) fail_to_allocate(size);
 
   const size_t mapped = size + kHugePage;
-  void* mapping = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) fail_to_allocate(size);
+  void* mapping = os::map_pages(mapped);
+  if (mapping == nullptr) fail_to_allocate(size);
   auto* start = reinterpret_cast<std::byte*>(round_up(reinterpret_cast<intptr_t>(mapping), kHugePage));
   // The last, partly used huge page is left to small pages, so that it costs only what is touched.
-  madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
-  return {start, [mapping, mapped](std::byte*) { munmap(mapping, mapped); }};
+  os::prefer_huge_pages(start, size / kHugePage * kHugePage);
+  return {start, [mapping, mapped](std::byte*) { os::unmap_pages(mapping, mapped); }};
 }
 
 }  // namespace

@@ -1,30 +1,31 @@
 #include "base/replace_file.h"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <random>
 #include <system_error>
 
 #include "base/error.h"
+#include "base/system.h"
 
 namespace sporeling {
 
 void replace_file(const std::string& path, std::string_view bytes) {
   const std::string temporary = concat(path, ".", std::random_device()(), ".tmp");
-  int cause = 0;
-  const auto note = [&](bool is_done) { cause = cause != 0 || is_done ? cause : errno; };
-  std::FILE* const file = std::fopen(temporary.c_str(), "wbxe");
+  std::error_code cause;
+  const auto note = [&](bool is_done) {
+    if (!cause && !is_done) cause.assign(errno, std::generic_category());
+  };
+  std::FILE* const file = os::create_file(temporary);
   note(file != nullptr);
   if (file != nullptr) {
-    note(std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0 &&
-         fsync(fileno(file)) == 0);
+    note(std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0 && os::sync(file));
     note(std::fclose(file) == 0);
-    note(cause != 0 || std::rename(temporary.c_str(), path.c_str()) == 0);
-    if (cause != 0) std::remove(temporary.c_str());
+    if (!cause) std::filesystem::rename(temporary, path, cause);
+    if (std::error_code ignored; cause) std::filesystem::remove(temporary, ignored);
   }
-  if (cause != 0) fail(Fault::kFile, "cannot write '", path, "': ", std::generic_category().message(cause));
+  if (cause) fail(Fault::kFile, "cannot write '", path, "': ", cause.message());
 }
 
 }  // namespace sporeling

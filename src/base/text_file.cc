@@ -1,8 +1,7 @@
 #include "base/text_file.h"
 
-#include <iconv.h>
-
 #include <algorithm>
+#include <locale>
 
 #include "base/error.h"
 
@@ -10,18 +9,21 @@ namespace sporeling {
 namespace {
 
 std::string from_utf16(const FileBytes& file) {
-  std::string text(2 * file.content().size(), 0);
-  char* from = const_cast<char*>(file.content().data());
-  char* to = text.data();
-  size_t from_left = file.content().size();
-  size_t to_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) != -1) {
-    iconv(converter, &from, &from_left, &to, &to_left);
-    iconv_close(converter);
-  }
-  if (from_left > 0) fail(Fault::kFile, "cannot read '", file.path(), "' as UTF-16; save it as UTF-8");
-  text.resize(text.size() - to_left);
+  const std::string_view bytes = file.content();
+  const size_t high = bytes[0] == '\xFE' ? 0 : 1;
+  std::u16string units(bytes.size() / 2 - 1, 0);
+  for (size_t i = 0; i < units.size(); ++i)
+    units[i] = static_cast<uint8_t>(bytes[2 * i + 2 + high]) << 8 | static_cast<uint8_t>(bytes[2 * i + 3 - high]);
+  std::string text(3 * units.size(), 0);
+  auto* const start = reinterpret_cast<char8_t*>(text.data());
+  std::mbstate_t state{};
+  const char16_t* read = nullptr;
+  char8_t* written = nullptr;
+  std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic())
+      .out(state, units.data(), units.data() + units.size(), read, start, start + text.size(), written);
+  if (bytes.size() % 2 != 0 || read != units.data() + units.size())
+    fail(Fault::kFile, "cannot read '", file.path(), "' as UTF-16; save it as UTF-8");
+  text.resize(written - start);
   return text;
 }
 

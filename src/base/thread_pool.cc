@@ -1,13 +1,10 @@
 #include "base/thread_pool.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "base/float_state.h"
@@ -37,16 +34,15 @@ bool spin_until(const Condition& is_done, const std::atomic<bool>& is_crowded) {
       asm volatile("isb");
 #endif
     }
-    if (is_crowded.load(std::memory_order_relaxed)) sched_yield();
+    if (is_crowded.load(std::memory_order_relaxed)) std::this_thread::yield();
   } while (std::chrono::steady_clock::now() < deadline);
   return false;
 }
 
-cpu_set_t to_set(std::span<const int> cpus) {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  for (int cpu : cpus) {
-    if (cpu >= 0 && cpu < CPU_SETSIZE) CPU_SET(cpu, &set);
+os::CpuSet to_set(std::span<const int> cpus) {
+  os::CpuSet set;
+  for (const int cpu : cpus) {
+    if (cpu >= 0 && cpu < static_cast<int>(set.size())) set[cpu] = true;
   }
   return set;
 }
@@ -58,24 +54,16 @@ struct Team::Worker : Share {
   int member = 0;
   std::atomic<bool> is_crowded{false};
   pthread_t thread{};
-  cpu_set_t present_cpus{};
+  os::CpuSet present_cpus;
 
   bool start() {
-    sched_getaffinity(0, sizeof present_cpus, &present_cpus);
-    // The host's signals are for the host's threads. A thread inherits its mask.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&thread, nullptr, &Worker::serve, this);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    if (error == 0) pthread_detach(thread);
-    return error == 0;
+    present_cpus = os::cpus_of_this_thread();
+    return os::start_thread(thread, &Worker::serve, this);
   }
 
-  void keep_to(const cpu_set_t& cpus) {
-    if (CPU_EQUAL(&cpus, &present_cpus)) return;
-    pthread_setaffinity_np(thread, sizeof cpus, &cpus);
+  void keep_to(const os::CpuSet& cpus) {
+    if (cpus == present_cpus) return;
+    os::keep_to(thread, cpus);
     present_cpus = cpus;
   }
 
@@ -105,25 +93,25 @@ class Team::Pool {
   static Pool& instance() {
     static Pool* const pool = [] {
       auto* first = new Pool;
-      pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                     [] { instance().forget_workers(); });
+      os::at_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                  [] { instance().forget_workers(); });
       return first;
     }();
     return *pool;
   }
 
-  void lease(Team& team, int threads, const cpu_set_t* cpus) {
+  void lease(Team& team, int threads, const os::CpuSet* cpus) {
     const std::lock_guard lock(mutex_);
-    if (first_living_ == workers_.size()) sched_getaffinity(getpid(), sizeof process_cpus_, &process_cpus_);
-    const size_t limit = first_living_ + std::max(CPU_COUNT(&process_cpus_), threads) - 1;
-    const cpu_set_t& allowed = cpus != nullptr ? *cpus : process_cpus_;
+    if (first_living_ == workers_.size()) process_cpus_ = os::cpus_of_main_thread();
+    const size_t limit = first_living_ + std::max<size_t>(process_cpus_.count(), threads) - 1;
+    const os::CpuSet& allowed = cpus != nullptr ? *cpus : process_cpus_;
     for (size_t i = first_living_; i < limit && team.size_ < threads; ++i) {
       if (i == workers_.size() && !add_worker()) return;
       Worker& worker = *workers_[i];
       if (worker.team != nullptr) continue;
       worker.team = &team;
       worker.member = team.size_;
-      worker.is_crowded.store(threads > CPU_COUNT(&allowed), std::memory_order_relaxed);
+      worker.is_crowded.store(static_cast<size_t>(threads) > allowed.count(), std::memory_order_relaxed);
       worker.keep_to(allowed);
       team.shares_[team.size_++] = &worker;
     }
@@ -155,24 +143,23 @@ class Team::Pool {
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> workers_;
   size_t first_living_ = 0;
-  cpu_set_t process_cpus_{};  ///< The main thread's, since whoever first needs a worker may be pinned.
+  os::CpuSet process_cpus_;  ///< The main thread's, since whoever first needs a worker may be pinned.
 };
 
 Team::Team(int threads, std::span<const int> cpus) {
   shares_[0] = &callers_share_;
   if (threads > 1) {
     pool_ = &Pool::instance();
-    const cpu_set_t set = to_set(cpus);
+    const os::CpuSet set = to_set(cpus);
     pool_->lease(*this, std::min(threads, kMaxThreads), cpus.empty() ? nullptr : &set);
   }
-  if (!cpus.empty() && sched_getaffinity(0, sizeof callers_cpus_, &callers_cpus_) == 0) {
-    const cpu_set_t set = to_set(cpus);
-    is_pinned_ = sched_setaffinity(0, sizeof set, &set) == 0;
-  }
+  if (cpus.empty()) return;
+  callers_cpus_ = os::cpus_of_this_thread();
+  is_pinned_ = callers_cpus_.any() && os::keep_to(pthread_self(), to_set(cpus));
 }
 
 Team::~Team() {
-  if (is_pinned_) sched_setaffinity(0, sizeof callers_cpus_, &callers_cpus_);
+  if (is_pinned_) os::keep_to(pthread_self(), callers_cpus_);
   if (size_ > 1) pool_->release(*this);
 }
 
@@ -198,7 +185,7 @@ void Team::share_out(int64_t tasks, const void* body, Call call) {
     int expected = kOffered;
     if (state.load(std::memory_order_relaxed) == kOffered && state.compare_exchange_strong(expected, kIdle)) continue;
     const auto has_finished = [&] { return state.load(std::memory_order_acquire) != kWorking; };
-    while (!spin_until(has_finished, static_cast<Worker*>(shares_[member])->is_crowded)) sched_yield();
+    while (!spin_until(has_finished, static_cast<Worker*>(shares_[member])->is_crowded)) std::this_thread::yield();
   }
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <sched.h>
-
 #include <array>
 #include <atomic>
 #include <cstdint>
 #include <span>
 
 #include "base/memory.h"
+#include "base/system.h"
 
 namespace sporeling {
 
@@ -65,7 +64,7 @@ class Team {
   int size_ = 1;
   Pool* pool_ = nullptr;
   bool is_pinned_ = false;
-  cpu_set_t callers_cpus_;
+  os::CpuSet callers_cpus_;
 };
 
 }  // namespace sporeling

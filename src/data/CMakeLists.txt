@@ -1,13 +1,5 @@
-find_package(JPEG REQUIRED)
-find_package(PNG REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc i18n)
-find_package(ZLIB REQUIRED)
-find_package(pugixml REQUIRED)
-find_path(KISSFFT_HEADERS kissfft/kissfft.hh REQUIRED)
 set(libraries JPEG::JPEG PNG::PNG ICU::uc ICU::i18n ZLIB::ZLIB pugixml::pugixml nlohmann_json::nlohmann_json)
 foreach(name exif csv sndfile sentencepiece sentencepiece_train)
-  find_library(${name}_LIBRARY ${name} REQUIRED)
   list(APPEND libraries ${${name}_LIBRARY})
 endforeach()
 

@@ -1,13 +1,12 @@
 #include "formats/encryption.h"
 
-#include <dlfcn.h>
-
 #include <array>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
 #include "base/error.h"
+#include "base/system.h"
 
 namespace sporeling {
 namespace {
@@ -63,14 +62,19 @@ class Cipher {
 
   /// It is never closed, since it registers handlers for the process's exit.
   static void* open(const std::string& path) {
-    void* library = dlopen(path.empty() ? "libcrypto.so.3" : path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr && path.empty()) library = dlopen("libcrypto.so.1.1", RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) fail(Fault::kFile, "encryption needs OpenSSL's libcrypto: ", dlerror());
+#ifdef _WIN32
+    constexpr std::array kUsualNames = {"libcrypto-3-x64.dll", "libcrypto-1_1-x64.dll"};
+#else
+    constexpr std::array kUsualNames = {"libcrypto.so.3", "libcrypto.so.1.1"};
+#endif
+    void* library = os::open_library(path.empty() ? kUsualNames[0] : path);
+    if (library == nullptr && path.empty()) library = os::open_library(kUsualNames[1]);
+    if (library == nullptr) fail(Fault::kFile, "encryption needs OpenSSL's libcrypto: ", os::library_error());
     return library;
   }
 
   static void* symbol(void* library, const char* name) {
-    void* const address = dlsym(library, name);
+    void* const address = os::find_symbol(library, name);
     if (address == nullptr) fail(Fault::kFile, "the library given as libcrypto has no ", name);
     return address;
   }

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 fs::path resolved(const fs::path& path) {
   std::error_code error;
   fs::path real = fs::canonical(path, error);
-  if (error) fail(Fault::kFile, "cannot read '", path.native(), "': ", error.message());
+  if (error) fail(Fault::kFile, "cannot read '", path.string(), "': ", error.message());
   return real;
 }
 
@@ -32,7 +32,7 @@ std::string find_beside(const fs::path& model, std::string_view location) {
   const fs::path target = resolved(folder / relative);
   require(is_inside(target, folder) || is_inside(target, resolved(model).parent_path()), "its external data '",
           location, "' is a link that leads outside the model's folder");
-  return target.native();
+  return target.string();
 }
 
 }  // namespace

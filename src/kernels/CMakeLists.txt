@@ -1,5 +1,3 @@
-find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
-
 add_library(sporeling_kernels STATIC copy.cc dispatch.cc)
 target_link_libraries(sporeling_kernels PUBLIC sporeling_base)
 
@@ -15,7 +13,9 @@ function(sporeling_instruction_set name)
   add_library(${target} OBJECT ${simd_sources})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(${target} SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
-  target_compile_definitions(${target} PRIVATE SPORELING_ISA=${name} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
+  # The baseline is written for one lane. Left to itself, Highway would give it four under some compilers.
+  target_compile_definitions(${target} PRIVATE SPORELING_ISA=${name} HWY_DISABLE_PCLMUL_AES
+                                               HWY_COMPILE_ONLY_$<IF:$<STREQUAL:${name},baseline>,SCALAR,STATIC>)
   # -O2 inlines whatever the sets share, so the linker has no copy to confuse. Without contraction an element's bits do
   # not depend on which unrolled copy of a loop computes it.
   target_compile_options(${target} PRIVATE -O2 -ffp-contract=off -fno-math-errno ${ARGN})

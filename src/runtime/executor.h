@@ -22,6 +22,7 @@ struct SessionOptions {
   std::vector<int> cpus;  ///< Where the threads may run, the caller's included; empty for anywhere.
   /// Supplies the arena, at any alignment, or fails. Without it the library allocates.
   std::function<std::shared_ptr<std::byte>(size_t)> allocate;
+  const std::atomic<bool>* is_cancelled = nullptr;  ///< For `Session::compute`.
 };
 
 /// The memory of an arena, which keeps nothing from one run to the next. Sessions that take turns may share one.

@@ -158,7 +158,7 @@ std::vector<Tensor> Session::compute(Tensors inputs) {
   std::vector<void*> places(output_types_.size());
   for (size_t i = 0; i < places.size() && !makes_outputs_; ++i)
     places[i] = outputs.emplace_back(output_types_[i]).bytes();
-  run(sources, places);
+  run(sources, places, {executor_.options().is_cancelled});
   return makes_outputs_ ? std::move(results_) : std::move(outputs);
 }
 

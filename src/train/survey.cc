@@ -1,9 +1,8 @@
 #include "train/survey.h"
 
-#include <fnmatch.h>
-
 #include <cmath>
 
+#include "base/system.h"
 #include "base/thread_pool.h"
 #include "ir/elements.h"
 #include "ir/ops/elementwise.h"
@@ -21,7 +20,7 @@ namespace sporeling::train {
 namespace {
 
 bool matches(const std::string& pattern, const std::string& name) {
-  return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  return pattern == name || os::matches_pattern(pattern, name);
 }
 
 /// The variable that a weight is a view of, and where the weight's `axis` lies in that.

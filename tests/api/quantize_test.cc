@@ -108,6 +108,9 @@ TEST(QuantizeModel, Refusals) {
   EXPECT_THAT(status({.weight_type = static_cast<QuantDataType>(16)}), Fails(kLiteParamInvalid, "16 bits"));
   EXPECT_THAT(status({.skipped_nodes = {"none"}}), Fails(kLiteParamInvalid, "'none'"));
   EXPECT_THAT(status({.input_type = DataType::kNumberTypeInt8}), Fails(kLiteParamInvalid, "only full"));
+  const std::atomic<bool> cancel = true;
+  EXPECT_THAT(status({.samples = {{tensor_of({2, kRotationSize}, whole_rows())}}, .cancel = &cancel}),
+              Fails(kMDInterrupted));
   EXPECT_THAT(status({.samples = {{MSTensor()}}}), Fails(kLiteInputTensorError));
   EXPECT_THAT(status({.samples = {{tensor_of({1, 3}, {1, 2, 3})}}}), Fails(kLiteInputTensorError));
   EXPECT_THAT(QuantizeModel(model, {}, {}, nullptr), Fails(kLiteNullptr));

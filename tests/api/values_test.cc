@@ -74,6 +74,7 @@ TEST(Version, NamesTheApiAndTheProduct) {
   EXPECT_THAT(Version(), testing::MatchesRegex("MindSpore Lite [0-9]+\\.[0-9]+\\.[0-9]+"));
   EXPECT_THAT(ProductVersion(), testing::MatchesRegex("[0-9]+\\.[0-9]+\\.[0-9]+"));
   EXPECT_NE(InstructionSet(), "");
+  EXPECT_GE(DefaultThreads(), 1);
 }
 
 TEST(Status, TakesANewMessageAndComparesByCode) {

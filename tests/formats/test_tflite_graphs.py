@@ -6,7 +6,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from support.commands import assert_refused, json_of
 from support.onnx_models import assert_all_close, floats
-from support.tflite_models import USUAL, Model, Tensor, like, litert_outputs
+from support.tflite_models import USUAL, Model, Tensor, like, litert_outputs, two_signatures
 
 X = floats(3, 4)
 FLOAT, INT, BOOL = like(np.float32), like(np.int32), like(bool)
@@ -160,23 +160,7 @@ def test_integer_weights_with_real_data(saved, run_model):
 
 
 def test_signatures(saved, run_model, sporeling):
-    def signature(key, subgraph, inputs):
-        def named(name, tensor):
-            port = schema.TensorMapT()
-            port.name, port.tensorIndex = name, tensor
-            return port
-
-        made = schema.SignatureDefT()
-        made.signatureKey, made.subgraphIndex = key, subgraph
-        made.inputs, made.outputs = [named(*each) for each in inputs.items()], [named("result", len(inputs))]
-        return made
-
-    made = Model()
-    made.main.table.outputs = made.main.node("NEG", [made.main.input(X)], [FLOAT])
-    other = made.subgraph()
-    other.table.outputs = other.node("SUB", [other.input(X), other.input(X)], [FLOAT], "Sub")
-    made.table.signatureDefs = [signature("negate", 0, {"x": 0}), signature("subtract", 1, {"b": 1, "a": 0})]
-    path = saved(made.bytes())
+    path = saved(two_signatures(X))
     assert json_of(sporeling("info", path, "--json"))["signatures"] == ["negate", "subtract"]
     assert_all_close(run_model(path, {"t0": X}), [-X])
     assert_all_close(run_model(path, {"a": X, "b": X * 3}, "--signature", "subtract"), [X * -2])

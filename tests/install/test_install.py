@@ -1,18 +1,18 @@
 """What `cmake --install` gives, after the prefix has been moved."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import onnx
 import onnx.parser
 import pytest
 from PIL import Image
+
+from support.installing import check_command, check_example, write_model
+from support.processes import attempt, run
 
 CHECKOUT = Path(__file__).parents[2]
 HEADERS = sorted(str(path.relative_to(CHECKOUT)) for path in (CHECKOUT / "include").rglob("*.h"))
@@ -25,13 +25,6 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 COMPILERS = {"c": ["cc", "-xc", "-std=c99", *STRICT], "cpp": ["c++", "-xc++", "-std=c++17", *STRICT]}
 SIZE_LIMIT = 4_000_000
 
-MODEL = """
-<ir_version: 8, opset_import: ["": 17]>
-dense (float[n, 3] x) => (float[n, 2] y) <float[3, 2] w = {1, -1, 2, 0, 0, 3}, float[2] b = {0.5, -1}> {
-    product = MatMul(x, w)
-    y = Add(product, b)
-}
-"""
 CUSTOM_MODEL = """
 <ir_version: 8, opset_import: ["": 17, "example": 1]>
 custom (float[3] x) => (float[3] y) {
@@ -40,27 +33,6 @@ custom (float[3] x) => (float[3] y) {
     y = Add(negated, x)
 }
 """
-# For x = (1, 1, 1), y is the sums of w's columns plus b.
-PRINTED = "y [ 1 2 ] 3.5 1\n"
-
-
-def attempt(*command, **variables):
-    env = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
-    env |= {name: str(value) for name, value in variables.items()}
-    return subprocess.run([*map(str, command)], env=env, capture_output=True, text=True, timeout=600, check=False)
-
-
-def run(*command, **variables):
-    result = attempt(*command, **variables)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-@pytest.fixture(scope="module")
-def prefix(build_dir, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    run("cmake", "--install", build_dir, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
 
 
 @pytest.fixture(scope="module")
@@ -75,36 +47,34 @@ def exported(library):
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
-    path = tmp_path_factory.mktemp("model") / "dense.onnx"
-    onnx.save(onnx.parser.parse_model(MODEL), path)
-    return path
+    return write_model(tmp_path_factory.mktemp("model"))
 
 
 def copy_example(language, folder):
     return Path(shutil.copytree(CHECKOUT / "examples" / language, folder / "source"))
 
 
-def check_example(program, model, **variables):
-    assert run(program, model, **variables) == PRINTED
-    failure = attempt(program, model.with_name("missing.onnx"), **variables)
-    assert failure.returncode == 1
-    assert "missing.onnx" in failure.stderr
-
-
+@pytest.mark.parametrize("target", ["sporeling", "static"])
 @pytest.mark.parametrize("language", COMPILERS)
-def test_example_builds_with_the_cmake_package(language, prefix, model, tmp_path):
-    build = tmp_path / "build"
-    run("cmake", "-S", copy_example(language, tmp_path), "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+def test_example_builds_with_the_cmake_package(language, target, prefix, model, tmp_path):
+    build, lists = tmp_path / "build", copy_example(language, tmp_path) / "CMakeLists.txt"
+    lists.write_text(lists.read_text().replace("sporeling::sporeling", f"sporeling::{target}"))
+    run("cmake", "-S", lists.parent, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", build)
+    assert ("libsporeling" in run("ldd", build / "predict")) == (target != "static")
     check_example(build / "predict", model)
 
 
+@pytest.mark.parametrize("is_static", [False, True])
 @pytest.mark.parametrize("language", COMPILERS)
-def test_example_builds_with_pkg_config(language, prefix, model, tmp_path):
-    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "sporeling", PKG_CONFIG_PATH=prefix / "lib/pkgconfig"))
+def test_example_builds_with_pkg_config(language, is_static, prefix, model, tmp_path):
+    static = ["--static"] if is_static else []
+    flags = shlex.split(
+        run("pkg-config", *static, "--cflags", "--libs", "sporeling", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    )
     (source,) = copy_example(language, tmp_path).glob("predict.*")
-    run(*COMPILERS[language], source, *flags, "-o", tmp_path / "predict")
-    check_example(tmp_path / "predict", model, LD_LIBRARY_PATH=prefix / "lib")
+    run(*COMPILERS[language], source, *static, *flags, "-o", tmp_path / "predict")
+    check_example(tmp_path / "predict", model, LD_LIBRARY_PATH="" if is_static else prefix / "lib")
 
 
 def test_further_examples(prefix, model, tmp_path):
@@ -118,13 +88,53 @@ def test_further_examples(prefix, model, tmp_path):
     assert run(build / "lite_session", model) == "y begins with 3.5\n"
 
 
-def test_command_line_runs_on_the_library_beside_it(prefix, model, tmp_path):
+def test_command_line_runs_on_the_library_beside_it(prefix, tmp_path):
     program = prefix / "bin/sporeling"
     loaded = re.search(r"libsporeling\S* => (\S+)", run("ldd", program))
     assert Path(loaded[1]).resolve().parent == (prefix / "lib").resolve()
-    np.save(tmp_path / "x.npy", np.ones((1, 3), np.float32))
-    run(program, "run", model, "-i", tmp_path / "x.npy", "-o", tmp_path)
-    assert np.load(tmp_path / "output_0.npy").tolist() == [[3.5, 1]]
+    check_command(program, folder=tmp_path)
+
+
+def test_command_line_needs_the_codecs_only_for_images(prefix, tmp_path):
+    for part in ("bin", "lib"):
+        shutil.copytree(prefix / part, tmp_path / part, symlinks=True, ignore=shutil.ignore_patterns("*-data.*", "*.a"))
+    check_command(tmp_path / "bin/sporeling", folder=tmp_path)
+    Image.new("RGB", (3, 1)).save(tmp_path / "cat.jpg")
+    refusal = attempt(tmp_path / "bin/sporeling", "run", "dense.onnx", "-i", "cat.jpg", cwd=tmp_path)
+    assert (refusal.returncode, "libsporeling-data" in refusal.stderr) == (1, True)
+
+
+def test_the_manual_page_has_every_flag(prefix):
+    page = attempt("man", "--warnings", "--local-file", prefix / "share/man/man1/sporeling.1", LC_ALL="C", MANWIDTH=200)
+    assert (page.returncode, page.stderr) == (0, "")
+    for command in ("run", "info", "bench", "check", "convert", "train"):
+        section = re.search(rf"(?ms)^   {command} MODEL.*?^   \w", page.stdout)[0]
+        flags = set(re.findall(r"(?m)^  (?:-\w,)?(--[\w-]+)", run(prefix / "bin/sporeling", command, "--help")))
+        assert len(flags) > 1
+        assert flags - set(re.findall(r"--[\w-]+", section)) == {"--help"}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("con", "convert"),
+        ("run model.onnx --thr", "--threads"),
+        ("convert a b --quantize ''", "weight dynamic full"),
+        ("train m --no-", "--no-shuffle --no-dropout"),
+        ("run mod", ""),
+        ("run m --size ''", ""),
+    ],
+)
+def test_completion(prefix, line, expected):
+    script = f'source "$0"; COMP_WORDS=(sporeling {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _sporeling; echo "${{COMPREPLY[@]}}"'
+    assert run("bash", "-c", script, prefix / "share/bash-completion/completions/sporeling").strip() == expected
+
+
+def test_missing_system_packages_are_all_named(tmp_path):
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("fmt", "PNG")]
+    result = attempt("cmake", "-S", CHECKOUT, "-B", tmp_path, *hidden, "-DHIGHWAY_INCLUDE_DIR=")
+    assert result.returncode != 0
+    assert "apt-get install libhwy-dev libfmt-dev libpng-dev\n" in result.stderr
 
 
 def test_dataset_example_builds_with_pkg_config(prefix, tmp_path):

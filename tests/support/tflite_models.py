@@ -119,3 +119,25 @@ def litert_outputs(content, inputs, resolver):
         interpreter.set_tensor(port["index"], value)
     interpreter.invoke()
     return [interpreter.get_tensor(port["index"]) for port in interpreter.get_output_details()]
+
+
+def two_signatures(x):
+    """Of arrays like `x`: "negate" takes x, and "subtract" gives a - b."""
+
+    def signature(key, subgraph, inputs):
+        def named(name, tensor):
+            port = schema.TensorMapT()
+            port.name, port.tensorIndex = name, tensor
+            return port
+
+        made = schema.SignatureDefT()
+        made.signatureKey, made.subgraphIndex = key, subgraph
+        made.inputs, made.outputs = [named(*each) for each in inputs.items()], [named("result", len(inputs))]
+        return made
+
+    made = Model()
+    made.main.table.outputs = made.main.node("NEG", [made.main.input(x)], [like(np.float32)])
+    other = made.subgraph()
+    other.table.outputs = other.node("SUB", [other.input(x), other.input(x)], [like(np.float32)], "Sub")
+    made.table.signatureDefs = [signature("negate", 0, {"x": 0}), signature("subtract", 1, {"b": 1, "a": 0})]
+    return made.bytes()

@@ -1,8 +1,9 @@
 #include "api/graph/library_operator.h"
 
-#include <dlfcn.h>
+#include <filesystem>
 
 #include "api/graph/edge.h"
+#include "base/system.h"
 
 namespace sporeling::api::graph {
 namespace {
@@ -69,14 +70,14 @@ class LibraryOperator final : public Foreign {
       refuse(kLiteParamInvalid, "func_name must be 'library:function', not '", name_, "'");
     // A name without a slash would be looked for only where the system keeps libraries.
     const std::string path = name_.substr(0, colon);
-    const std::string located = path.find('/') == std::string::npos ? "./" + path : path;
-    void* const library = dlopen(path.empty() ? nullptr : located.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) refuse(mindspore::kLiteFileError, "cannot load '", path, "': ", dlerror());
-    library_.reset(library, dlclose);
+    const std::string located = !path.empty() && !std::filesystem::path(path).has_parent_path() ? "./" + path : path;
+    void* const library = os::open_library(located);
+    if (library == nullptr) refuse(mindspore::kLiteFileError, "cannot load '", path, "': ", os::library_error());
+    library_.reset(library, os::close_library);
     const std::string symbol = name_.substr(colon + 1);
-    function_ = reinterpret_cast<Function>(dlsym(library, symbol.c_str()));
+    function_ = reinterpret_cast<Function>(os::find_symbol(library, symbol));
     if (function_ == nullptr) refuse(kLiteParamInvalid, "there is no function '", name_, "'");
-    if (dlsym(library, (symbol + "Init").c_str()) != nullptr)
+    if (os::find_symbol(library, symbol + "Init") != nullptr)
       refuse(mindspore::kLiteNotSupport, "'", name_,
              "' has an Init function, and so needs an AotExtra, which is not supported");
   }

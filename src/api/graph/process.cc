@@ -51,7 +51,7 @@ void save_listing(const Graph& graph) {
   }
   for (const Port& output : graph.outputs) text += concat("output %", output.value, "\n");
   if (!now.save_path.empty()) std::filesystem::create_directories(now.save_path);
-  replace_file(std::filesystem::path(now.save_path) / concat("graph_", now.saved, ".ir"), text);
+  replace_file((std::filesystem::path(now.save_path) / concat("graph_", now.saved, ".ir")).string(), text);
 }
 
 }  // namespace sporeling::api::graph

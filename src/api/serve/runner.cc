@@ -32,7 +32,7 @@ class ModelParallelRunnerImpl {
 
   void init(const std::function<Source(const sporeling::Config&)>& open, const RunnerConfig& given) {
     require_new();
-    const sporeling::Config config = config_of(given);
+    sporeling::Config config = config_of(given);
     const size_t most_waiting = queue_size(config);
     int count = given.GetWorkersNum();
     if (count < 0 || count > kMostWorkers)
@@ -45,7 +45,9 @@ class ModelParallelRunnerImpl {
     if (count == 0) count = std::max(cores / std::max(context.GetThreadNum(), 1), 1);
     if (context.GetThreadNum() == 0) settings.set_threads(std::max(cores / count, 1));
 
-    const sporeling::api::Loaded loaded = load(open(config), settings, config);
+    Source source = open(config);
+    source.options.signature = config["runner"]["signature"];
+    const sporeling::api::Loaded loaded = load(source, settings, config);
     const auto made = std::make_shared<Workers>(loaded, settings, count, most_waiting);
     const std::lock_guard lock(mutex_);
     require_new();

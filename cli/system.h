@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+// What Linux and Windows do differently.
+
+namespace sporeling::cli {
+
+uint64_t peak_resident_bytes();
+
+/// Has a limit on the size of files fail a write, as a full disk does, and not end the process.
+void survive_file_size_limit();
+
+/// SIGINT and SIGTERM call `handler`, but only once: a second ends the process.
+void catch_stop_signals(void (*handler)(int));
+
+}  // namespace sporeling::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <bitset>
+#include <cstddef>
+#include <cstdio>
+#include <span>
+#include <string>
+
+// What Linux and Windows do differently. Paths are UTF-8.
+
+namespace sporeling::os {
+
+/// For reading. Fails with `kFile` unless it is a regular file. An empty one has no mapping.
+std::span<const std::byte> map_file(const std::string& path);
+void unmap_file(std::span<const std::byte> mapping);
+/// Takes a part of a mapped file out of the process's memory. It stays readable.
+void evict(std::span<const std::byte> part);
+
+/// For writing, unless it exists. Null on failure, with the cause in `errno`.
+std::FILE* create_file(const std::string& path);
+/// Waits until what has been flushed is on the disk.
+bool sync(std::FILE* file);
+
+size_t installed_memory();
+/// Null on failure.
+void* map_pages(size_t size);
+void unmap_pages(void* pages, size_t size);
+void prefer_huge_pages(void* pages, size_t size);
+
+using CpuSet = std::bitset<1024>;
+
+int installed_cpus();
+/// None if the system does not say.
+CpuSet cpus_of_this_thread();
+CpuSet cpus_of_main_thread();
+bool keep_to(pthread_t thread, const CpuSet& cpus);
+
+/// It is never joined, and gets none of the host's signals.
+bool start_thread(pthread_t& thread, void* (*body)(void*), void* argument);
+/// As `pthread_atfork`, where there is a fork.
+void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+
+/// The program itself if the path is empty. Null on failure, which `library_error` then explains.
+void* open_library(const std::string& path);
+std::string library_error();
+void* find_symbol(void* library, const std::string& name);
+void close_library(void* library);
+
+/// A shell's pattern, with `*`, `?` and `[...]`.
+bool matches_pattern(const std::string& pattern, const std::string& name);
+
+}  // namespace sporeling::os

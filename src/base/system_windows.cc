@@ -1,0 +1,166 @@
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+#include <windows.h>
+
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "base/error.h"
+#include "base/system.h"
+
+namespace sporeling::os {
+namespace {
+
+using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
+
+std::wstring wide(const std::string& path) { return std::filesystem::path(path).make_preferred().native(); }
+
+std::string last_error() { return std::system_category().message(static_cast<int>(GetLastError())); }
+
+[[noreturn]] void fail_to_read(const std::string& path) {
+  const std::string cause = last_error();
+  fail(Fault::kFile, "cannot read '", path, "': ", cause);
+}
+
+/// Removes from `pattern` what stands for one character, and says whether that is `letter`.
+bool take_letter(std::string_view& pattern, char letter) {
+  const bool is_negated = pattern.starts_with("[!") || pattern.starts_with("[^");
+  const size_t first = is_negated ? 2 : 1;
+  const size_t end = pattern[0] == '[' ? pattern.find(']', first + 1) : std::string_view::npos;
+  if (end == std::string_view::npos) {
+    const size_t length = pattern[0] == '\\' && pattern.size() > 1 ? 2 : 1;
+    const bool is_same = pattern[0] == '?' || pattern[length - 1] == letter;
+    pattern.remove_prefix(length);
+    return is_same;
+  }
+  bool is_listed = false;
+  for (size_t i = first; i < end; ++i) {
+    const char low = pattern[i];
+    if (i + 2 < end && pattern[i + 1] == '-') i += 2;
+    is_listed = is_listed || (low <= letter && letter <= pattern[i]);
+  }
+  pattern.remove_prefix(end + 1);
+  return is_listed != is_negated;
+}
+
+}  // namespace
+
+std::span<const std::byte> map_file(const std::string& path) {
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+    fail(Fault::kFile, "cannot read '", path, "': it is not a regular file");
+  const HANDLE opened = CreateFileW(wide(path).c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr,
+                                    OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
+  if (opened == INVALID_HANDLE_VALUE) fail_to_read(path);
+  const Handle file(opened, CloseHandle);
+  if (GetFileType(opened) != FILE_TYPE_DISK) fail(Fault::kFile, "cannot read '", path, "': it is not a regular file");
+  LARGE_INTEGER size{};
+  if (!GetFileSizeEx(opened, &size)) fail_to_read(path);
+  if (size.QuadPart == 0) return {};
+
+  const Handle mapping(CreateFileMappingW(opened, nullptr, PAGE_READONLY, 0, 0, nullptr), CloseHandle);
+  const void* view = mapping ? MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0) : nullptr;
+  if (view == nullptr) fail_to_read(path);
+  return {static_cast<const std::byte*>(view), static_cast<size_t>(size.QuadPart)};
+}
+
+void unmap_file(std::span<const std::byte> mapping) { UnmapViewOfFile(mapping.data()); }
+
+// Unlocking pages that are not locked takes them out of the working set.
+void evict(std::span<const std::byte> part) { VirtualUnlock(const_cast<std::byte*>(part.data()), part.size()); }
+
+std::FILE* create_file(const std::string& path) {
+  const int number =
+      _wopen(wide(path).c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
+  return number < 0 ? nullptr : _fdopen(number, "wb");
+}
+
+bool sync(std::FILE* file) { return _commit(_fileno(file)) == 0; }
+
+size_t installed_memory() {
+  MEMORYSTATUSEX status = {.dwLength = sizeof status};
+  return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : SIZE_MAX;
+}
+
+void* map_pages(size_t size) { return VirtualAlloc(nullptr, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE); }
+
+void unmap_pages(void* pages, size_t /*size*/) { VirtualFree(pages, 0, MEM_RELEASE); }
+
+// They need a privilege that processes seldom have.
+void prefer_huge_pages(void* /*pages*/, size_t /*size*/) {}
+
+// This and the next three see only the process's own group of at most 64 CPUs.
+int installed_cpus() {
+  SYSTEM_INFO info;
+  GetSystemInfo(&info);
+  return static_cast<int>(info.dwNumberOfProcessors);
+}
+
+CpuSet cpus_of_this_thread() {
+  GROUP_AFFINITY affinity{};
+  GetThreadGroupAffinity(GetCurrentThread(), &affinity);
+  return {affinity.Mask};
+}
+
+CpuSet cpus_of_main_thread() {
+  DWORD_PTR own = 0;
+  DWORD_PTR all = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &own, &all);
+  return {own};
+}
+
+bool keep_to(pthread_t thread, const CpuSet& cpus) {
+  return SetThreadAffinityMask(pthread_gethandle(thread), (cpus & CpuSet(UINT64_MAX)).to_ullong()) != 0;
+}
+
+bool start_thread(pthread_t& thread, void* (*body)(void*), void* argument) {
+  // The thread outlives any FreeLibrary, so its code must too. Detaching would close the handle that `keep_to` needs.
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                     reinterpret_cast<LPCWSTR>(body), &module);
+  return pthread_create(&thread, nullptr, body, argument) == 0;
+}
+
+void at_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
+
+void* open_library(const std::string& path) {
+  if (!path.empty()) return LoadLibraryW(wide(path).c_str());
+  HMODULE program = nullptr;
+  GetModuleHandleExW(0, nullptr, &program);
+  return program;
+}
+
+std::string library_error() { return last_error(); }
+
+void* find_symbol(void* library, const std::string& name) {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name.c_str()));
+}
+
+void close_library(void* library) { FreeLibrary(static_cast<HMODULE>(library)); }
+
+// Windows's own matching ignores case, and has no brackets.
+bool matches_pattern(const std::string& pattern, const std::string& name) {
+  std::string_view rest = pattern;
+  std::string_view after_star;
+  size_t star_end = std::string::npos;
+  for (size_t at = 0; at < name.size();) {
+    if (rest.starts_with('*')) {
+      after_star = rest = rest.substr(1);
+      star_end = at;
+    } else if (!rest.empty() && take_letter(rest, name[at])) {
+      ++at;
+    } else if (star_end == std::string::npos) {
+      return false;
+    } else {
+      rest = after_star;
+      at = ++star_end;
+    }
+  }
+  return rest.find_first_not_of('*') == std::string_view::npos;
+}
+
+}  // namespace sporeling::os
+#endif
