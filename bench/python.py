@@ -46,9 +46,7 @@ def rows_a_second(data: ray.data.Dataset, model: sporeling.Model, workers: int) 
 
 def main() -> None:
     from_python, from_cxx = microseconds_of_a_call()
-    print(
-        f"A call takes {from_python:.1f} µs from Python and {from_cxx:.1f} from C++. The target for the difference is 10."
-    )
+    print(f"A call takes {from_python:.1f} µs from Python and {from_cxx:.1f} from C++. Python may add 10.")
 
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     ray.init(address="local", include_dashboard=False, logging_level="error", _node_ip_address="127.0.0.1")

@@ -7,6 +7,7 @@
 
 #include "files.h"
 #include "made_up_inputs.h"
+#include "paths.h"
 #include "quantize_report.h"
 #include "reordered.h"
 #include "table.h"
@@ -19,7 +20,7 @@ namespace {
 using mindspore::MSTensor;
 
 mindspore::ModelType type_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension().string();
+  std::string extension = path_of(path).extension().string();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   if (extension != ".ms" && extension != ".onnx")
     fail("cannot tell what to write from {}: end it in .ms or .onnx", quote(path));
@@ -134,7 +135,7 @@ QuantizeReport quantize(LoadedModel& model, const ConvertJob& job, const Convert
 std::string gains(LoadedModel& model, mindspore::Model& converted, const ConvertJob& job, size_t size) {
   std::vector<Row> rows = {{"", "Source", "Quantized"}};
   std::error_code error;
-  if (const uintmax_t before = std::filesystem::file_size(job.model, error); !error)
+  if (const uintmax_t before = std::filesystem::file_size(path_of(job.model), error); !error)
     rows.push_back({"Size", byte_size(before), byte_size(size),
                     text("{:.2f} of it", static_cast<double>(size) / static_cast<double>(before))});
   if (job.compares) {

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <random>
 
+#include "paths.h"
 #include "text.h"
 
 namespace sporeling::cli {
@@ -46,7 +47,7 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
   };
   std::error_code cause;
   if (created && std::all_of(parts.begin(), parts.end(), write) && std::fclose(file.release()) == 0) {
-    std::filesystem::rename(temporary, path, cause);
+    std::filesystem::rename(path_of(temporary), path_of(path), cause);
     if (!cause) return;
   } else {
     cause.assign(errno, std::generic_category());

@@ -334,6 +334,7 @@ void add_train(CLI::App& app, TrainJob& job) {
 
 ExitStatus run_command(int argc, char** argv) {
   CLI::App app("Runs and trains neural networks on this device.", "sporeling");
+  app.allow_windows_style_options(false);  // A path may start with a slash there too.
   app.set_version_flag("--version", text("sporeling {}", ProductVersion()));
   app.require_subcommand(0, 1);  // Requiring one would hide the name of a misspelt one.
   RunOptions run_options;

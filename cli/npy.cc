@@ -8,6 +8,7 @@
 
 #include "files.h"
 #include "npy_header.h"
+#include "paths.h"
 #include "text.h"
 
 namespace sporeling::cli {
@@ -143,8 +144,7 @@ void write_npy(const std::string& path, const Shape& shape, const std::vector<st
   ElementType type = element_type(mindspore::DataType::kObjectTypeString);
   std::vector<std::u32string> texts;
   for (const std::string& each : strings) {
-    type.size =
-        std::max(type.size, texts.emplace_back(std::filesystem::path(each).u32string()).size() * sizeof(char32_t));
+    type.size = std::max(type.size, texts.emplace_back(path_of(each).u32string()).size() * sizeof(char32_t));
   }
   std::string bytes(texts.size() * type.size, '\0');
   for (size_t i = 0; i < texts.size(); ++i)

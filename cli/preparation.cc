@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "paths.h"
+
 namespace sporeling::cli {
 namespace {
 
-bool has_extension(const std::filesystem::path& path, std::initializer_list<const char*> extensions) {
+bool has_extension(const std::string& path, std::initializer_list<const char*> extensions) {
   return std::ranges::any_of(
-      extensions, [&](const char* each) { return strcasecmp(path.extension().string().c_str(), each) == 0; });
+      extensions, [&](const char* each) { return strcasecmp(path_of(path).extension().string().c_str(), each) == 0; });
 }
 
 }  // namespace

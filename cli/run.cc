@@ -10,6 +10,7 @@
 #include "input_arguments.h"
 #include "loaded_model.h"
 #include "npy.h"
+#include "paths.h"
 #include "text.h"
 
 namespace sporeling::cli {
@@ -88,7 +89,7 @@ std::string top_classes(const std::vector<mindspore::MSTensor>& outputs, const s
 
 void create_folder(const std::string& path) {
   std::error_code error;
-  std::filesystem::create_directories(path, error);
+  std::filesystem::create_directories(path_of(path), error);
   if (error) fail("cannot create the folder {}: {}", quote(path), error.message());
 }
 
@@ -110,7 +111,7 @@ void run(const RunOptions& options) {
     const mindspore::MSTensor& output = outputs[k];
     const std::string file = text("output_{}.npy", k);
     report += text("{}  {}  {}\n  {}\n", file, printable(output.Name()), type_text(output.DataType(), output.Shape()),
-                   save(output, (std::filesystem::path(options.output_folder) / file).string()));
+                   save(output, (path_of(options.output_folder) / file).string()));
   }
   print(options.labels.empty() ? report : top_classes(outputs, labels, options.top));
 }

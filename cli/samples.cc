@@ -8,6 +8,7 @@
 #include "array_rows.h"
 #include "files.h"
 #include "input_arguments.h"
+#include "paths.h"
 #include "reordered.h"
 #include "text.h"
 
@@ -19,7 +20,8 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> files_in(const std::string& folder, int64_t most) {
   std::vector<std::string> files;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
+  for (auto entry = fs::recursive_directory_iterator(path_of(folder)); entry != fs::recursive_directory_iterator();
+       ++entry) {
     const bool is_hidden = entry->path().filename().string().starts_with('.') || entry->path().filename() == "__MACOSX";
     if (is_hidden) entry.disable_recursion_pending();
     if (!is_hidden && entry->is_regular_file()) files.push_back(entry->path().string());
@@ -106,9 +108,9 @@ std::vector<std::vector<mindspore::MSTensor>> read_samples(LoadedModel& model, c
   size_t longest = 0;
   for (size_t i = 0; i < paths.size(); ++i) {
     const mindspore::Format format = model.api().GetInputs()[i].format();
-    batches.push_back(
-        batches_of(fs::is_directory(paths[i]) ? read_folder(paths[i], inputs[i], format, source) : read_npy(paths[i]),
-                   inputs[i], paths[i]));
+    batches.push_back(batches_of(
+        fs::is_directory(path_of(paths[i])) ? read_folder(paths[i], inputs[i], format, source) : read_npy(paths[i]),
+        inputs[i], paths[i]));
     if (batches[i].size() > batches[longest].size()) longest = i;
   }
   std::vector<std::vector<mindspore::MSTensor>> samples(batches.at(longest).size());

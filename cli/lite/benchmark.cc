@@ -4,6 +4,7 @@
 #include "../files.h"
 #include "../key.h"
 #include "../made_up_inputs.h"
+#include "../paths.h"
 #include "../table.h"
 #include "../text.h"
 #include "../timing.h"
@@ -100,7 +101,7 @@ void read_input(const std::string& path, mindspore::MSTensor& input) try {
 
 void fill_inputs(const std::string& list, mindspore::Model& model) {
   const std::vector<std::string_view> paths =
-      std::filesystem::exists(list) ? std::vector<std::string_view>{list} : split(list, ", ");
+      std::filesystem::exists(path_of(list)) ? std::vector<std::string_view>{list} : split(list, ", ");
   if (paths.empty()) return make_up_inputs(model);
   std::vector<mindspore::MSTensor> inputs = model.GetInputs();
   if (paths.size() != inputs.size())

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "../paths.h"
 #include "../text.h"
 #include "../weight_type.h"
 #include "include/sporeling/text_files.h"
@@ -189,7 +190,7 @@ void read_converter_config(const std::string& path, ConvertJob& job) {
   job.quantization = options;
   job.compares = job.compares || (options.max_error && job.calibration.paths.empty());
   if (folder.empty()) return;
-  std::filesystem::create_directories(folder);
+  std::filesystem::create_directories(path_of(folder));
   job.nodes_file = folder + "/quantized_nodes.csv";
 }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "../paths.h"
 #include "../system.h"
 #include "../text.h"
 
@@ -82,6 +83,7 @@ int run_tool(int argc, char** argv, const std::string& description, std::span<co
              const std::function<void(const Flags&)>& run, const std::function<std::string()>& failure_line) try {
   survive_file_size_limit();
   CLI::App app(description);
+  app.allow_windows_style_options(false);
   std::map<std::string, std::string, std::less<>> values;
   for (const Flag& flag : flags) {
     std::string& value = values[std::string(flag.name)] = flag.fallback;
@@ -119,7 +121,7 @@ int run_benchmark(int argc, char** argv, const std::string& description, std::sp
                   std::string_view title, const std::function<void(const Flags&, const std::string&)>& run) {
   std::string name;
   const auto named_run = [&](const Flags& given) {
-    run(given, name = printable(std::filesystem::path(given.string("modelFile")).filename().string()));
+    run(given, name = printable(path_of(given.string("modelFile")).filename().string()));
   };
   return run_tool(argc, argv, description, flags, named_run,
                   [&] { return text("Run {} {} Failed : -1", title, name); });

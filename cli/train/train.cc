@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "../files.h"
+#include "../paths.h"
 #include "../system.h"
 #include "../text.h"
 #include "../timing.h"
@@ -18,10 +19,10 @@ namespace {
 volatile std::sig_atomic_t stop_signal = 0;
 
 void require_place_for(const std::string& path) {
-  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+  const std::filesystem::path folder = std::filesystem::absolute(path_of(path)).parent_path();
   if (access(folder.string().c_str(), W_OK) != 0)
     fail("cannot write {}: {}", quote(path), std::generic_category().message(errno));
-  if (std::filesystem::is_directory(path)) fail("cannot write {}: it is a folder", quote(path));
+  if (std::filesystem::is_directory(path_of(path))) fail("cannot write {}: it is a folder", quote(path));
 }
 
 Examples examples_for(const TrainJob& job, Trainer& trainer) {
@@ -86,9 +87,9 @@ class Run {
       fail("{}\nThe weights are in {}, which --resume takes", status.GetErrDescription(), quote(checkpoint_));
     }
     print(text("Wrote {}\n", printable(job_.output)));
-    if (job_.checkpoint.empty() && (job_.resumes || job_.save_every > 0)) std::filesystem::remove(checkpoint_);
+    if (job_.checkpoint.empty() && (job_.resumes || job_.save_every > 0)) std::filesystem::remove(path_of(checkpoint_));
     if (examples_.classes.empty()) return;
-    const std::string path = std::filesystem::path(job_.output).replace_extension(".labels.txt").string();
+    const std::string path = path_of(job_.output).replace_extension(".labels.txt").string();
     std::string lines;
     for (const std::string& name : examples_.classes) lines += printable(name) + "\n";
     replace_file(path, {lines});

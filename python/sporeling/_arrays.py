@@ -12,7 +12,7 @@ Array = NDArray[Any]
 
 
 def as_array(value: Any, dtype: np.dtype[Any] | None = None) -> Array:
-    """Floats become `dtype`'s floats, and integers its integers. Any other difference is left for the engine to name."""
+    """Floats become `dtype`'s floats, and integers its integers. The engine names any other difference."""
     if type(value) is np.ndarray and value.dtype is dtype and value.flags.c_contiguous:
         return value
     if isinstance(value, bytes | bytearray) and dtype != np.dtype(object):

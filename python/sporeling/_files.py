@@ -13,7 +13,7 @@ PROGRAMS = Path(__file__).parent / "bin"
 
 
 class KeptFile:
-    """A file's content, which can be read later even if the file is removed or replaced, and takes no memory until then."""
+    """Can be read later even if the file is removed or replaced, and takes no memory until then."""
 
     def __init__(self, path: AnyPath) -> None:
         self.path = Path(path).absolute()

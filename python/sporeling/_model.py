@@ -48,7 +48,7 @@ class Model:
         self.outputs = ports_of(self._runner.outputs())
 
     def __call__(self, /, *arrays: Any, **named: Any) -> Any:
-        """Takes the inputs by position or by name. Gives a new array, or a tuple of them if there are several outputs."""
+        """Takes the inputs by position or by name. Gives a new array, or a tuple for several outputs."""
         outputs = self._runner.run(in_order(self.inputs, arrays, named))
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 

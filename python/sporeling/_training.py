@@ -47,7 +47,7 @@ def train(
     checkpoint: AnyPath | None = None,
     on_epoch: Callable[[int, float], object] | None = None,
 ) -> list[float]:
-    """Fine-tunes a model by its first output, and writes it as .ms or ONNX. Gives the mean loss of each epoch that it ran.
+    """Fine-tunes a model by its first output, and writes it as .ms or ONNX. Gives each epoch's mean loss.
 
     The settings are those of `sporeling train`.
 

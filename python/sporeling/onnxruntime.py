@@ -29,7 +29,7 @@ class ExecutionMode(enum.IntEnum):
 
 @dataclass(slots=True)
 class SessionOptions:
-    """Only `intra_op_num_threads` has an effect. A setting that would have to have one, such as profiling, is absent."""
+    """Only `intra_op_num_threads` has an effect. Settings that would need one, such as profiling, are absent."""
 
     intra_op_num_threads: int = 0
     inter_op_num_threads: int = 0

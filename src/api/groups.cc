@@ -6,6 +6,7 @@
 
 #include "api/failure.h"
 #include "api/model_access.h"
+#include "base/paths.h"
 #include "include/api/model_group.h"
 
 namespace sporeling::api {
@@ -27,7 +28,7 @@ std::list<Listing>& listings() {
 
 std::string canonical(const std::string& path) {
   std::error_code ignored;
-  return std::filesystem::canonical(path, ignored).string();
+  return std::filesystem::canonical(path_of(path), ignored).string();
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "api/model_access.h"
 #include "api/sources.h"
 #include "api/writing.h"
+#include "base/paths.h"
 #include "base/replace_file.h"
 #include "formats/write_model.h"
 #include "include/sporeling/convert.h"
@@ -39,8 +40,8 @@ mindspore::Graph load(const std::shared_ptr<const FileBytes>& file, mindspore::M
 
 std::shared_ptr<const FileBytes> open(const std::string& path) {
   std::error_code ignored;
-  const bool lacks_extension =
-      !std::filesystem::is_regular_file(path, ignored) && std::filesystem::exists(path + ".ms", ignored);
+  const bool lacks_extension = !std::filesystem::is_regular_file(sporeling::path_of(path), ignored) &&
+                               std::filesystem::exists(sporeling::path_of(path + ".ms"), ignored);
   return std::make_shared<const FileBytes>(lacks_extension ? path + ".ms" : path);
 }
 
@@ -143,7 +144,7 @@ Status Serialization::ExportModel(const Model& model, ModelType model_type, cons
                                   const std::vector<std::string>& output_tensor_name) {
   return status_of([&] {
     const bool is_complete =
-        model_type == kONNX ? std::filesystem::path(model_file).has_extension() : model_file.ends_with(".ms");
+        model_type == kONNX ? sporeling::path_of(model_file).has_extension() : model_file.ends_with(".ms");
     sporeling::replace_file(is_complete ? model_file : model_file + (model_type == kONNX ? ".onnx" : ".ms"),
                             sporeling::exported(model, {.type = model_type, .outputs = output_tensor_name},
                                                 quantization_type, export_inference_only));

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "base/system.h"
 
 namespace sporeling {
@@ -22,8 +23,8 @@ void replace_file(const std::string& path, std::string_view bytes) {
   if (file != nullptr) {
     note(std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0 && os::sync(file));
     note(std::fclose(file) == 0);
-    if (!cause) std::filesystem::rename(temporary, path, cause);
-    if (std::error_code ignored; cause) std::filesystem::remove(temporary, ignored);
+    if (!cause) std::filesystem::rename(path_of(temporary), path_of(path), cause);
+    if (std::error_code ignored; cause) std::filesystem::remove(path_of(temporary), ignored);
   }
   if (cause) fail(Fault::kFile, "cannot write '", path, "': ", cause.message());
 }

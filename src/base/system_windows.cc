@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "base/system.h"
 
 namespace sporeling::os {
@@ -17,7 +18,7 @@ namespace {
 
 using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
 
-std::wstring wide(const std::string& path) { return std::filesystem::path(path).make_preferred().native(); }
+std::wstring wide(const std::string& path) { return path_of(path).make_preferred().native(); }
 
 std::string last_error() { return std::system_category().message(static_cast<int>(GetLastError())); }
 
@@ -50,7 +51,7 @@ bool take_letter(std::string_view& pattern, char letter) {
 }  // namespace
 
 std::span<const std::byte> map_file(const std::string& path) {
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+  if (std::error_code ignored; std::filesystem::is_directory(path_of(path), ignored))
     fail(Fault::kFile, "cannot read '", path, "': it is not a regular file");
   const HANDLE opened = CreateFileW(wide(path).c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr,
                                     OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);

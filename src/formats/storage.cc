@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "formats/node_log.h"
 
 namespace sporeling {
@@ -23,8 +24,9 @@ bool is_inside(const fs::path& path, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
-std::string find_beside(const fs::path& model, std::string_view location) {
-  const fs::path relative(location);
+std::string find_beside(const std::string& model_path, std::string_view location) {
+  const fs::path model = path_of(model_path);
+  const fs::path relative = path_of(location);
   require(!location.empty() && location.find('\0') == location.npos && relative.is_relative() &&
               !is_inside(relative.lexically_normal(), ".."),
           "its external data '", location, "' is outside the model's folder");

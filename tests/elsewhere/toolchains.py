@@ -95,6 +95,9 @@ def test_a_path_in_any_script_with_external_data(command, tmp_path):
     (tmp_path / "模型 é").mkdir()
     onnx.save(onnx.load(model), tmp_path / "模型 é/ü.onnx", save_as_external_data=True, location="δ.bin")
     assert_close(outputs_of(command, "模型 é/ü.onnx", x, tmp_path), onnx_runtime_outputs(model, [x]))
+    run(*command, "convert", "模型 é/ü.onnx", "模型 é/ß.ms", cwd=tmp_path)
+    run(*command, "run", "模型 é/ß.ms", "-i", "x.npy", "-o", "模型 é/出", cwd=tmp_path)
+    assert_close([np.load(tmp_path / "模型 é/出/output_0.npy")], onnx_runtime_outputs(model, [x]))
     refusal = attempt(*command, "info", "模型.onnx", cwd=tmp_path)
     assert (refusal.returncode, "cannot read '模型.onnx'" in refusal.stderr) == (1, True)
 

@@ -126,7 +126,8 @@ def test_the_manual_page_has_every_flag(prefix):
     ],
 )
 def test_completion(prefix, line, expected):
-    script = f'source "$0"; COMP_WORDS=(sporeling {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _sporeling; echo "${{COMPREPLY[@]}}"'
+    typed = f"COMP_WORDS=(sporeling {line}); COMP_CWORD={len(line.split())}"
+    script = f'source "$0"; {typed}; _sporeling; echo "${{COMPREPLY[@]}}"'
     assert run("bash", "-c", script, prefix / "share/bash-completion/completions/sporeling").strip() == expected
 
 

@@ -216,6 +216,23 @@ TEST(Bytes, TheLargestSumsOfAWindowAreExact) {
   });
 }
 
+TEST(Bytes, AScaledSumAndItsBiasAreRoundedOnce) {
+  for_each_set([](const Kernels& kernels) {
+    // The product lies halfway between two floats, and the bias is too small for a double to hold beside it.
+    for (const float bias : {0x1p-40F, -0x1p-40F}) {
+      const std::vector<int32_t> zeros(kernels.lanes);
+      const std::vector<int32_t> sums(kernels.lanes, 4097);
+      const std::vector<float> scales(kernels.lanes, 4097);
+      const std::vector<float> biases(kernels.lanes, bias);
+      const uint8_t data[4] = {};
+      float real = 0;
+      multiply(kernels, {{data, 0, 4}, {zeros.data(), scales.data(), zeros.data()}, {&real}, {1, 1}},
+               {.result = kReals, .bias = sums.data(), .epilogue = {.bias = biases.data()}});
+      EXPECT_EQ(real, 4097 * 4097 + (bias > 0 ? 1 : -1));
+    }
+  });
+}
+
 TEST(Bytes, TheLargestSumIsExact) {
   for_each_set([](const Kernels& kernels) {
     constexpr int64_t kDepth = ByteProduct::kMaxDepth;

@@ -18,7 +18,7 @@ PIXELS = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
 
 
 def literal(source):
-    """A default argument of C++, as a number, a string, a list of those, or an enumerator's name without underscores."""
+    """A default argument of C++, as a number, a string, a list of those, or an enumerator's bare name."""
     if "::" in source:
         return re.sub(r".*::k(NumberType)?", "", source).upper()
     return eval(re.sub(r"(?<=\d)F", "", source).replace("{", "[").replace("}", "]"), {"true": True, "false": False})

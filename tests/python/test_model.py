@@ -109,7 +109,9 @@ def test_every_form_of_an_array(path, form):
     assert_close([sporeling.load(path)(form(x))], onnx_runtime_outputs(path, [x]))
 
 
-@pytest.mark.parametrize("dtype", [bool, *"i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split(), ml_dtypes.bfloat16])
+@pytest.mark.parametrize(
+    "dtype", [bool, "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", ml_dtypes.bfloat16]
+)
 @pytest.mark.parametrize("shape", [(), (3,)])
 def test_every_type(tmp_path, dtype, shape):
     x = np.array([100, 0, 3] if shape else 5).astype(dtype)
@@ -228,7 +230,13 @@ def test_ctrl_c_stops_a_call(tmp_path):
 
 
 def test_a_handler_that_raises_nothing_stops_nothing(tmp_path):
-    setup = "signal.signal(signal.SIGINT, lambda *_: (print('noted'), signal.signal(signal.SIGINT, signal.default_int_handler), interrupt()))"
+    setup = """
+def note(*_):
+    print("noted")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    interrupt()
+signal.signal(signal.SIGINT, note)
+"""
     assert (
         python("-c", INTERRUPTED.format(setup=setup), parsed(tmp_path / "model.onnx", COUNTER))
         == "noted\nstopped 3.0\n"

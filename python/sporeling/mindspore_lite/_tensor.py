@@ -115,9 +115,8 @@ class Tensor:
         if not isinstance(numpy_obj, np.ndarray):
             raise TypeError(f"the data must be a NumPy array, not {type(numpy_obj).__name__}")
         if _type_named(numpy_obj.dtype.name) != self.dtype or numpy_obj.size != self.element_num:
-            raise InputError(
-                f"tensor {self.name!r} is {self.dtype.name.lower()} {self.shape}, but got {numpy_obj.dtype} {list(numpy_obj.shape)}"
-            )
+            got = f"{numpy_obj.dtype} {list(numpy_obj.shape)}"
+            raise InputError(f"tensor {self.name!r} is {self.dtype.name.lower()} {self.shape}, but got {got}")
         self._data = np.asarray(numpy_obj, order="C")
 
     def get_data_to_numpy(self) -> Array:

@@ -1,8 +1,7 @@
 #include "api/graph/library_operator.h"
 
-#include <filesystem>
-
 #include "api/graph/edge.h"
+#include "base/paths.h"
 #include "base/system.h"
 
 namespace sporeling::api::graph {
@@ -70,7 +69,7 @@ class LibraryOperator final : public Foreign {
       refuse(kLiteParamInvalid, "func_name must be 'library:function', not '", name_, "'");
     // A name without a slash would be looked for only where the system keeps libraries.
     const std::string path = name_.substr(0, colon);
-    const std::string located = !path.empty() && !std::filesystem::path(path).has_parent_path() ? "./" + path : path;
+    const std::string located = !path.empty() && !path_of(path).has_parent_path() ? "./" + path : path;
     void* const library = os::open_library(located);
     if (library == nullptr) refuse(mindspore::kLiteFileError, "cannot load '", path, "': ", os::library_error());
     library_.reset(library, os::close_library);

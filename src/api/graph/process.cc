@@ -4,6 +4,7 @@
 
 #include "api/graph/edge.h"
 #include "api/locks.h"
+#include "base/paths.h"
 #include "base/replace_file.h"
 
 namespace sporeling::api::graph {
@@ -50,8 +51,8 @@ void save_listing(const Graph& graph) {
     text += concat(" : ", node.type, "\n");
   }
   for (const Port& output : graph.outputs) text += concat("output %", output.value, "\n");
-  if (!now.save_path.empty()) std::filesystem::create_directories(now.save_path);
-  replace_file((std::filesystem::path(now.save_path) / concat("graph_", now.saved, ".ir")).string(), text);
+  if (!now.save_path.empty()) std::filesystem::create_directories(path_of(now.save_path));
+  replace_file((path_of(now.save_path) / concat("graph_", now.saved, ".ir")).string(), text);
 }
 
 }  // namespace sporeling::api::graph

@@ -20,9 +20,21 @@ SPORELING_INLINE Integers load(const int32_t* from) { return hn::LoadU(IntegerTa
 SPORELING_INLINE void store(Integers value, int32_t* to) { hn::StoreU(value, IntegerTag(), to); }
 SPORELING_INLINE Vector to_floats(Integers value) { return hn::ConvertTo(Tag(), value); }
 
+/// As fmaf, which MinGW rounds twice. An inexact sum is given an odd last bit, so that it rounds to float as the true
+/// one.
+[[gnu::noinline]] inline float fused_in_doubles(float a, float b, float c) {
+  const double product = double{a} * b;
+  const double sum = product + c;
+  const double part = sum - product;
+  const double lost = (product - (sum - part)) + (c - part);
+  auto bits = __builtin_bit_cast(int64_t, sum);
+  if ((lost > 0 || lost < 0) && bits % 2 == 0) bits += (lost > 0) == (sum > 0) ? 1 : -1;
+  return static_cast<float>(__builtin_bit_cast(double, bits));
+}
+
 /// Rounded once on every instruction set, the baseline included.
 SPORELING_INLINE Vector fused(Vector a, Vector b, Vector c) {
-  if constexpr (kLanes == 1) return splat(__builtin_fmaf(hn::GetLane(a), hn::GetLane(b), hn::GetLane(c)));
+  if constexpr (kLanes == 1) return splat(fused_in_doubles(hn::GetLane(a), hn::GetLane(b), hn::GetLane(c)));
   return hn::MulAdd(a, b, c);
 }
 
