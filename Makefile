@@ -90,7 +90,7 @@ bench-python: wheel ray ## Time a call from Python, and two Ray workers against 
 	scripts/export_models.sh suite
 	@PYTHONPATH="$(CURDIR)/$(RELEASE)/site" $(BENCH) bench.python
 
-lint: configure-tests tools reference ## Check with clang-format, ruff, mypy and clang-tidy
+lint: configure-tests ray reference ## Check with clang-format, ruff, mypy and clang-tidy
 	@clang-format --dry-run --Werror $(C_FAMILY)
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check

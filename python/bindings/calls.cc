@@ -50,6 +50,8 @@ class Interception {
       is_interrupted = true;
     };
     sigaction(SIGINT, &action, nullptr);
+    // One may have come since Python last looked. Asking clears its note.
+    if (PyOS_InterruptOccurred() != 0) action.sa_handler(SIGINT);
   }
   Interception(const Interception&) = delete;
   Interception& operator=(const Interception&) = delete;

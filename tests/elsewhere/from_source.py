@@ -22,6 +22,7 @@ def clone(tmp_path):
 def one_compilers_cache(monkeypatch, tmp_path):
     """Lets the builds share their objects, though each has another folder."""
     monkeypatch.setenv("CCACHE_BASEDIR", str(tmp_path))
+    monkeypatch.setenv("CXX", "c++")
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setenv("SKBUILD_BUILD_DIR", "build/pip")
 

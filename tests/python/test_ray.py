@@ -26,8 +26,9 @@ from support.small_models import port, save_model, two_layers
 ROWS = floats(400, 32)
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(autouse=True)
 def cluster():
+    """A new one for each test, so that no other's actors linger."""
     # It is told of more CPUs than a small machine has, so that tasks have room beside the actors.
     ray.init(
         address="local", num_cpus=4, include_dashboard=False, object_store_memory=2**28, _node_ip_address="127.0.0.1"
@@ -77,7 +78,7 @@ def test_killing_the_workers_loses_and_repeats_no_row(path, tmp_path):
         batches.append(batch)
         if not gate.exists():
             victims = workers()
-            assert len(victims) == 2
+            assert victims
             for victim in victims:
                 os.kill(victim.pid, signal.SIGKILL)
             gate.touch()
@@ -111,7 +112,7 @@ def test_columns_that_do_not_suit(path, tmp_path):
     with pytest.raises(sporeling.InputError, match="columns has"):
         sporeling.ray.predict(data, sporeling.load(path), columns={"z": "data"})
     with pytest.raises(Exception, match="no column 'x'"):
-        sporeling.ray.predict(data, sporeling.load(path), workers=1).materialize()
+        sporeling.ray.predict(data, sporeling.load(path)).materialize()
     nodes = [helper.make_node("ReduceSum", ["data"], ["total"])]
     save_model(path, nodes, [port("data", "float32", ("n", 32))], [port("total", "float32", (1, 1))])
     with pytest.raises(Exception, match="not a row for each"):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
 SITE = Path(os.environ.get("SPORELING_BUILD_DIR") or CHECKOUT / "build/release").resolve() / "site"
-# Ray would otherwise report its use, and look for a cloud's metadata.
-ENVIRONMENT = {"PYTHONPATH": str(SITE), "RAY_USAGE_STATS_ENABLED": "0"}
+# Ray would otherwise report its use, look for a cloud's metadata, and join any cluster that is running.
+ENVIRONMENT = {"PYTHONPATH": str(SITE), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ADDRESS": "local"}
 
 
 def python(*arguments, cwd=None):
