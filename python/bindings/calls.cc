@@ -88,10 +88,11 @@ nb::str text_of(const std::string& bytes) {
 
 void check(const Status& status) {
   if (status.IsOk()) return;
-  const bool is_input = status == mindspore::kLiteInputTensorError || status == mindspore::kLiteParamInvalid;
-  raise(status == mindspore::kLiteMemoryFailed ? "OutOfMemoryError"
-        : is_input                             ? "InputError"
-                                               : "Error",
+  const mindspore::StatusCode code = status.StatusCode();
+  const bool is_input = code == mindspore::kLiteInputTensorError || code == mindspore::kLiteParamInvalid;
+  raise(code == mindspore::kLiteMemoryFailed ? "OutOfMemoryError"
+        : is_input                           ? "InputError"
+                                             : "Error",
         status.GetErrDescription());
 }
 
