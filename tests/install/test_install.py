@@ -12,9 +12,9 @@ import pytest
 from PIL import Image
 
 from support.installing import check_command, check_example, write_model
+from support.package import CHECKOUT
 from support.processes import attempt, run
 
-CHECKOUT = Path(__file__).parents[2]
 HEADERS = sorted(str(path.relative_to(CHECKOUT)) for path in (CHECKOUT / "include").rglob("*.h"))
 C_HEADERS = [h for h in HEADERS if h.startswith("include/c_api/")] + [
     "include/sporeling/last_error.h",
