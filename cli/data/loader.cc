@@ -12,7 +12,7 @@
 namespace sporeling::cli {
 namespace {
 
-const MediaModule& module_for(const std::string& path) {
+const MediaModule& load_module(const std::string& path) {
 #ifdef SPORELING_DATA
   const std::filesystem::path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   void* const library = dlopen((prefix / "lib" / MediaModule::kFile).c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -22,6 +22,12 @@ const MediaModule& module_for(const std::string& path) {
 #else
   fail("cannot read {}: this build has no dataset library", quote(path));
 #endif
+}
+
+/// `path` is only for the message of a failure.
+const MediaModule& module_for(const std::string& path) {
+  static const MediaModule& loaded = load_module(path);
+  return loaded;
 }
 
 }  // namespace
