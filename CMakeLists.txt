@@ -6,6 +6,7 @@ option(SPORELING_DATA "Build the dataset library, which needs the codecs, ICU an
 option(SPORELING_TOOLS "Build the command line and MindSpore Lite's tools" ${PROJECT_IS_TOP_LEVEL})
 option(SPORELING_PYTHON "Build the Python package, as pip does" OFF)
 option(SPORELING_TESTS "Build the tests" OFF)
+option(SPORELING_FUZZ "Instrument for libFuzzer and for line coverage, which needs Clang and sanitizers" OFF)
 set(SPORELING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 include(cmake/Toolchain.cmake)

@@ -6,8 +6,10 @@ export SPORELING_CACHE
 RELEASE := build/release
 SANITIZE := build/sanitize
 SANITIZE_THREADS := build/sanitize-threads
+FUZZ := build/fuzz
 AARCH64 := build/aarch64
 SET := suite
+INPUTS := 1000000
 
 TOOLS := "$(SPORELING_CACHE)/venv/bin"
 MODELS := $(SPORELING_CACHE)/models
@@ -15,14 +17,15 @@ MINILM := $(MODELS)/pretrained/all-MiniLM-L6-v2
 CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release --log-level=WARNING
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
 PYTEST := $(TOOLS)/pytest --numprocesses $(shell nproc) --dist worksteal
+FUZZER := PYTHONPATH=tests SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m fuzz
 
 C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include python src tests) -name '*.h' -o -name '*.c' -o -name '*.cc'))
 TYPED_PYTHON := bench examples scripts python/sporeling
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build demo test wheel stubs test-aarch64 test-elsewhere lint reference format sanitize check-all help
-.PHONY: bench bench-inference bench-loading bench-training bench-quantization bench-python
+.PHONY: build demo test wheel stubs test-aarch64 test-elsewhere lint reference format sanitize fuzz soak check-all help
+.PHONY: bench bench-inference bench-loading bench-training bench-quantization bench-python bench-scaling
 .PHONY: build-packages test-packages demo-tools tools oracles ray minilm configure-tests
 
 build: build-packages ## Build bin/sporeling and lib/libsporeling.so in build/release
@@ -65,7 +68,7 @@ test-elsewhere: wheel ## Build with Clang, for Windows, from source through pip 
 
 BENCH := SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m
 
-bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training bench-quantization bench-python) ## Run every race; with SET or ARGS, only the first
+bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training bench-quantization bench-python bench-scaling) ## Run every race; with SET or ARGS, only the first
 
 bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
@@ -90,6 +93,10 @@ bench-python: wheel ray ## Time a call from Python, and two Ray workers against 
 	scripts/export_models.sh suite
 	@PYTHONPATH="$(CURDIR)/$(RELEASE)/site" $(BENCH) bench.python
 
+bench-scaling: build tools ## Show how time and memory grow with ten times the nodes, weights, batch and data
+	scripts/export_models.sh suite
+	@$(BENCH) bench.scaling
+
 lint: configure-tests ray reference ## Check with clang-format, ruff, mypy and clang-tidy
 	@clang-format --dry-run --Werror $(C_FAMILY)
 	$(TOOLS)/ruff format --check
@@ -108,15 +115,31 @@ format: test-packages tools ## Format all C, C++ and Python in place
 
 # A sanitizer's own exit status is 1, which a test of a bad file would take for a clean refusal.
 sanitize: export ASAN_OPTIONS := exitcode=99:handle_sigill=1
-sanitize: test-packages tools oracles ## Test under ASan with UBSan, and the thread pool and serving under TSan
+sanitize: test-packages tools oracles ## Test and briefly fuzz under ASan with UBSan, and test threads and serving under TSan
 	$(CONFIGURE) -B $(SANITIZE) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=address,undefined
-	cmake --build $(SANITIZE)
+	cmake --build $(SANITIZE) --target all fuzz
 	$(CTEST) --test-dir $(SANITIZE)
-	SPORELING_BUILD_DIR=$(SANITIZE) $(PYTEST) tests/cli tests/data tests/formats
+	SPORELING_BUILD_DIR=$(SANITIZE) SPORELING_SEEDS=$(SANITIZE)/fuzz/built $(PYTEST) tests/cli tests/data tests/formats
+	scripts/export_models.sh mindir mindir-training
+	$(FUZZER) $(SANITIZE) --inputs 2000 --seed 1 --hang 600
 	$(CONFIGURE) -B $(SANITIZE_THREADS) -DSPORELING_TESTS=ON -DSPORELING_SANITIZE=thread
 	cmake --build $(SANITIZE_THREADS) --target base_test serving_test
 	$(SANITIZE_THREADS)/bin/base_test --gtest_brief=1
 	$(SANITIZE_THREADS)/bin/serving_test --gtest_brief=1
+
+fuzz: configure-tests oracles ## Give each reader a million inputs, or INPUTS=N, and try more random graphs; TARGETS='...' picks readers
+	@scripts/install_system_packages.sh fuzz
+	cmake --build $(RELEASE)
+	for lot in $$(seq 10); do $(RELEASE)/bin/runtime_test --gtest_brief=1 --gtest_filter='RandomGraphs.*' --gtest_random_seed=$$lot || exit; done
+	scripts/export_models.sh mindir mindir-training
+	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_SEEDS=$(FUZZ)/fuzz/built $(PYTEST) tests/formats tests/cli/test_convert.py tests/cli/test_quantize.py
+	CC=clang CXX=clang++ $(CONFIGURE) -B $(FUZZ) -DSPORELING_TESTS=ON -DSPORELING_FUZZ=ON -DSPORELING_SANITIZE=address,undefined
+	cmake --build $(FUZZ) --target fuzz
+	$(FUZZER) $(FUZZ) $(TARGETS) --guided --inputs $(INPUTS)
+
+soak: configure-tests ## Load, resize, cancel and unload from many threads for an hour, and check that memory stays flat
+	cmake --build $(RELEASE) --target api_test
+	SPORELING_SOAK_SECONDS=3600 $(RELEASE)/bin/api_test --gtest_filter='Soak.*'
 
 check-all: test lint sanitize test-aarch64 test-elsewhere ## Everything that CI runs, and the other builds
 

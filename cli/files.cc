@@ -8,7 +8,10 @@
 #include <filesystem>
 #include <random>
 
+#include "include/sporeling/last_error.h"
+#include "include/sporeling/limits.h"
 #include "paths.h"
+#include "system.h"
 #include "text.h"
 
 namespace sporeling::cli {
@@ -21,6 +24,14 @@ InputFile::InputFile(const std::string& path) : file_(std::fopen(path.c_str(), "
 
 std::string InputFile::read(size_t limit) {
   constexpr size_t kChunk = size_t{1} << 20;
+  const int64_t most = SporelingGetLimit("file_bytes");
+  if (most < 0) fail("{}", SporelingLastError());
+  const auto check_size = [most](uint64_t size) {
+    if (size > static_cast<uint64_t>(most))
+      fail("it has {} bytes or more: that is past the limit 'file_bytes' of {}, which SPORELING_LIMIT_FILE_BYTES sets",
+           size, most);
+  };
+  check_size(remaining_.value_or(0));
   std::string bytes;
   bytes.reserve(std::min<uint64_t>(limit, remaining_.value_or(0)));
   while (bytes.size() < limit && !std::feof(file_.get())) {
@@ -28,6 +39,7 @@ std::string InputFile::read(size_t limit) {
     bytes.resize(start + std::min(kChunk, limit - start));
     bytes.resize(start + std::fread(&bytes[start], 1, bytes.size() - start, file_.get()));
     if (std::ferror(file_.get())) fail("{}", std::strerror(errno));
+    check_size(bytes.size());
   }
   if (remaining_) *remaining_ -= std::min<uint64_t>(*remaining_, bytes.size());
   return bytes;
@@ -46,7 +58,8 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
     return part.empty() || std::fwrite(part.data(), 1, part.size(), file.get()) == part.size();
   };
   std::error_code cause;
-  if (created && std::all_of(parts.begin(), parts.end(), write) && std::fclose(file.release()) == 0) {
+  if (created && std::all_of(parts.begin(), parts.end(), write) && sync_file(file.get()) &&
+      std::fclose(file.release()) == 0) {
     std::filesystem::rename(path_of(temporary), path_of(path), cause);
     if (!cause) return;
   } else {

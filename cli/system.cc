@@ -1,14 +1,17 @@
 #include "system.h"
 
 #ifdef _WIN32
+#include <io.h>
 #include <windows.h>
 // After windows.h, which it needs.
 #include <psapi.h>
+#else
+#include <unistd.h>
 #endif
 
 #include <csignal>
+#include <fstream>
 
-#include "files.h"
 #include "text.h"
 
 namespace sporeling::cli {
@@ -22,6 +25,8 @@ uint64_t peak_resident_bytes() {
   return counters.PeakWorkingSetSize;
 }
 
+bool sync_file(std::FILE* file) { return std::fflush(file) == 0 && _commit(_fileno(file)) == 0; }
+
 void survive_file_size_limit() {}
 
 void catch_stop_signals(void (*handler)(int)) {
@@ -33,11 +38,14 @@ void catch_stop_signals(void (*handler)(int)) {
 // getrusage would not do: its peak starts at that of the process that launched this one.
 uint64_t peak_resident_bytes() {
   constexpr std::string_view kField = "\nVmHWM:";
-  const std::string status = InputFile("/proc/self/status").read(size_t{1} << 16);
+  std::string status;
+  std::getline(std::ifstream("/proc/self/status"), status, '\0');
   const size_t at = status.find(kField);
   if (at == std::string::npos) fail("this system does not report a process's peak memory");
   return std::strtoull(&status[at + kField.size()], nullptr, 10) * 1024;
 }
+
+bool sync_file(std::FILE* file) { return std::fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
 void survive_file_size_limit() { std::signal(SIGXFSZ, SIG_IGN); }
 

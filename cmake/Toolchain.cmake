@@ -46,3 +46,11 @@ if(SPORELING_SANITIZE)
   # Each of these saves a fifth of the build. A null pointer faults anyway, and a call checks what inline code would.
   add_compile_options(-fno-sanitize=null $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 endif()
+
+if(SPORELING_FUZZ)
+  # Tracing every comparison would halve the speed, and the mutators try the edges of each type anyway.
+  add_compile_options(-O1 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
+                      -fprofile-instr-generate -fcoverage-mapping)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=fuzzer-no-link -fprofile-instr-generate)
+endif()

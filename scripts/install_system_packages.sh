@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install_system_packages.sh build|test|aarch64|elsewhere
+# Usage: install_system_packages.sh build|test|fuzz|aarch64|elsewhere
 # Installs the Debian packages that are missing. `build` covers every feature of a plain `cmake -S . -B B`.
 set -euo pipefail
 
@@ -7,16 +7,18 @@ build=(g++ make cmake ninja-build ccache pkg-config python3-venv python3-dev
   libhwy-dev libprotozero-dev libflatbuffers-dev flatbuffers-compiler libsimpleini-dev libssl3
   libcli11-dev libfmt-dev nlohmann-json3-dev libjpeg-dev libpng-dev libexif-dev
   libicu-dev libsentencepiece-dev libsndfile1-dev libkissfft-dev libcsv-dev libpugixml-dev zlib1g-dev)
-test=(libgtest-dev libgmock-dev qemu-user clang-format clang-tidy doxygen man-db git)
+test=(libgtest-dev libgmock-dev qemu-user clang-format clang-tidy doxygen man-db git libclang-rt-dev)
+fuzz=(clang llvm)
 aarch64=(g++-aarch64-linux-gnu qemu-user googletest)
 elsewhere=(clang g++-mingw-w64-x86-64-posix wine wine64 dpkg-dev file debootstrap)
 
 case ${1:-} in
   build) wanted=("${build[@]}") ;;
   test) wanted=("${build[@]}" "${test[@]}") ;;
+  fuzz) wanted=("${build[@]}" "${test[@]}" "${fuzz[@]}") ;;
   aarch64) wanted=("${build[@]}" "${aarch64[@]}") ;;
   elsewhere) wanted=("${build[@]}" "${test[@]}" "${elsewhere[@]}") ;;
-  *) echo "usage: $0 build|test|aarch64|elsewhere" >&2 && exit 2 ;;
+  *) echo "usage: $0 build|test|fuzz|aarch64|elsewhere" >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then

@@ -11,7 +11,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import processes  # noqa: E402
+from support import processes, seeds  # noqa: E402
 from support.lite import Lite  # noqa: E402
 from support.outside import outside_folder, require  # noqa: E402
 
@@ -38,10 +38,11 @@ def models_dir():
 
 
 @pytest.fixture(scope="session")
-def sporeling(build_dir):
+def sporeling(build_dir, tmp_path_factory):
     """Runs the command line. `env` adds to the environment; `launcher` goes before the program, as an emulator does."""
 
     def run(*args, env=None, cwd=None, launcher=()):
+        seeds.keep(args, inside=tmp_path_factory.getbasetemp())
         return subprocess.run(
             [*launcher, str(build_dir / "bin/sporeling"), *map(str, args)],
             env={**os.environ, **(env or {})},

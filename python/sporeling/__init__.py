@@ -1,6 +1,7 @@
 """Runs, converts, quantizes and fine-tunes ONNX, TFLite and MindSpore models."""
 
 from sporeling import _core
+from sporeling._core import get_limit, set_limit
 from sporeling._errors import Error, InputError, OutOfMemoryError
 from sporeling._model import Model, load
 from sporeling._ports import Port
@@ -15,8 +16,10 @@ __all__ = [
     "Port",
     "QuantizeReport",
     "convert",
+    "get_limit",
     "load",
     "quantize",
+    "set_limit",
     "train",
 ]
 __version__ = _core.version()

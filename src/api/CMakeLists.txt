@@ -13,6 +13,10 @@ endif()
 if(NOT SPORELING_SANITIZE)
   target_compile_options(sporeling_api PRIVATE -Os)
 endif()
+if(SPORELING_FUZZ)
+  # Clang checks a callback's type by an address, which differs between a library and its caller.
+  set_source_files_properties(callbacks.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=function SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 # Packed relocations save 4% of the library.
 include(CheckLinkerFlag)

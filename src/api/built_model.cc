@@ -225,16 +225,17 @@ void BuiltModel::end_run() {
 }
 
 void BuiltModel::predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
-                         const mindspore::MSKernelCallBack& after, const Limits& limits) {
+                         const mindspore::MSKernelCallBack& after, const Interrupts& interrupts) {
   begin_run(inputs);
   if (is_training()) {
     const Observer observer = before || after ? observer_for(training_->learner.graph(), before, after) : nullptr;
-    return training_->step(bound_inputs(), outputs_, limits, observer ? &observer : nullptr);
+    return training_->step(bound_inputs(), outputs_, interrupts, observer ? &observer : nullptr);
   }
   if (before || after) {
-    session_.observe(bindings_.inputs(), bindings_.outputs(), observer_for(session_.graph(), before, after), limits);
+    session_.observe(bindings_.inputs(), bindings_.outputs(), observer_for(session_.graph(), before, after),
+                     interrupts);
   } else {
-    session_.run(bindings_.inputs(), bindings_.outputs(), limits);
+    session_.run(bindings_.inputs(), bindings_.outputs(), interrupts);
   }
   end_run();
 }

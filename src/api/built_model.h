@@ -58,7 +58,7 @@ class BuiltModel {
   void update_weights(const std::vector<mindspore::MSTensor>& weights);
   void update_weights(const NamedWeights& weights, const WeightCheck& check);
   void predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
-               const mindspore::MSKernelCallBack& after, const Limits& limits = {});
+               const mindspore::MSKernelCallBack& after, const Interrupts& interrupts = {});
   std::vector<StepTime> profile();
   Verdict check(double tolerance);
 

@@ -52,6 +52,7 @@ StatusCode code_of(Fault fault) {
     case Fault::kTimedOut: return mindspore::kMDTimeOut;
     case Fault::kInvalidModel:
     case Fault::kUnsupported:
+    case Fault::kPastLimit:
     case Fault::kFile: break;  // MindSpore Lite has one code for every file that it cannot build.
   }
   return mindspore::kLiteError;
@@ -63,7 +64,11 @@ Status report_exception() {
   try {
     throw;
   } catch (const Refusal& refusal) {
-    return report(refusal.code(), refusal.what());
+    try {
+      return report(refusal.code(), Error(Fault::kInvalidArgument, refusal.what()).what());  // Which escapes it.
+    } catch (const std::bad_alloc&) {
+      return report(refusal.code(), kOutOfMemory);
+    }
   } catch (const Error& error) {
     return report(code_of(error.fault()), error.what());
   } catch (const std::bad_alloc&) {

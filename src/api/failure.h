@@ -21,8 +21,13 @@ class Refusal : public std::runtime_error {
 };
 
 template <typename... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void refuse(mindspore::StatusCode code, const Parts&... message) {
-  throw Refusal(code, concat(message...));
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_with_parts(mindspore::StatusCode code, Parts... message) {
+  throw Refusal(code, concat_parts<Parts...>(message...));
+}
+
+template <typename... Parts>
+[[noreturn, gnu::always_inline]] inline void refuse(mindspore::StatusCode code, const Parts&... message) {
+  refuse_with_parts<Part<Parts>...>(code, message...);
 }
 
 /// `*pointer`, or a refusal with `kLiteNullptr` that calls it `what`.

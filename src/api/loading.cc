@@ -15,11 +15,7 @@ namespace {
 uint64_t content_of(const FileBytes& file, const Graph& graph) {
   constexpr size_t kPart = size_t{2} << 20;
   std::vector<uint64_t> parts;
-  for (size_t at = 0; at < file.bytes().size(); at += kPart) {
-    const std::string_view part = file.content().substr(at, kPart);
-    parts.push_back(fingerprint(part));
-    file.evict(std::as_bytes(std::span(part)));
-  }
+  for (size_t at = 0; at < file.size(); at += kPart) parts.push_back(fingerprint(file.copy(at, kPart)));
   for_each_graph(graph, [&](const Graph& each) {
     for (const Node& node : each.nodes) {
       if (!node.value || node.type.dtype == DType::kString) continue;

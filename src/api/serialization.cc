@@ -31,8 +31,7 @@ mindspore::Graph load(const std::shared_ptr<const FileBytes>& file, mindspore::M
   if (data->graph) {
     end_loans(*data->graph);
   } else {
-    data->file =
-        std::make_shared<const FileBytes>(std::vector(file->bytes().begin(), file->bytes().end()), file->path());
+    data->file = file->clone();
     data->secret = secret;
   }
   return mindspore::Graph(data);

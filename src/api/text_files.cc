@@ -17,7 +17,7 @@ constexpr size_t kLargestConfig = size_t{1} << 20;
 
 std::string text_of(const std::string& path, size_t limit) try {
   const FileBytes file(path);
-  if (file.bytes().size() > limit) fail(Fault::kFile, "'", path, "' is larger than the limit of ", limit, " bytes");
+  if (file.size() > limit) fail(Fault::kFile, "'", path, "' is larger than the limit of ", limit, " bytes");
   return read_text(file);
 } catch (const Error& error) {
   api::refuse(mindspore::kLiteFileError, error.what());

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
 #include <vector>
 
 namespace sporeling {
@@ -13,10 +11,6 @@ enum class CoreClass { kFastest, kSlowest };
 
 /// The allowed CPUs of one class, or none where all are alike.
 std::vector<int> cpus_of_class(CoreClass core_class);
-
-/// How many CPUs' worth of time the process's control groups (v1 or v2) and their parents allow, rounded up.
-/// `root` is where `proc` and `sys` are found.
-std::optional<int> cpu_quota(const std::filesystem::path& root = "/");
 
 /// The physical cores among the allowed CPUs, but no more than the quota.
 int default_thread_count();

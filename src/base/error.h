@@ -13,6 +13,7 @@ enum class Fault {
   kInvalidInput,  ///< An input's count, type, shape or values do not suit the model.
   kInvalidArgument,
   kFile,
+  kPastLimit,  ///< Any `Limit` but that on memory.
   kOutOfMemory,
   kCancelled,
   kTimedOut,
@@ -30,20 +31,27 @@ class Error : public std::runtime_error {
   Fault fault_;
 };
 
+[[noreturn]] void throw_error(Fault fault, const std::string& message);
+
 template <typename... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(Fault fault, const Parts&... message) {
-  throw Error(fault, concat(message...));
+[[noreturn, gnu::cold, gnu::noinline]] void fail_with_parts(Fault fault, Parts... message) {
+  throw_error(fault, concat_parts<Parts...>(message...));
+}
+
+template <typename... Parts>
+[[noreturn, gnu::always_inline]] inline void fail(Fault fault, const Parts&... message) {
+  fail_with_parts<Part<Parts>...>(fault, message...);
 }
 
 /// Fails with `kInvalidModel` unless `condition` holds.
 template <typename... Parts>
-void require(bool condition, const Parts&... message) {
+[[gnu::always_inline]] inline void require(bool condition, const Parts&... message) {
   if (!condition) fail(Fault::kInvalidModel, message...);
 }
 
 /// Fails with `kUnsupported` unless `condition` holds.
 template <typename... Parts>
-void require_support(bool condition, const Parts&... message) {
+[[gnu::always_inline]] inline void require_support(bool condition, const Parts&... message) {
   if (!condition) fail(Fault::kUnsupported, message...);
 }
 

@@ -2,12 +2,13 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/limits.h"
 
 namespace sporeling {
 namespace {
 
 int checked_rank(size_t rank) {
-  require_support(rank <= kMaxRank, "a tensor has ", rank, " axes, and the limit is ", kMaxRank);
+  if (rank > kMaxRank) fail_past(Limit::kRank, concat("a tensor has ", rank, " axes"));
   return static_cast<int>(rank);
 }
 
@@ -51,6 +52,12 @@ int64_t element_count(const Shape& shape) {
   int64_t count = 1;
   for (int64_t extent : shape) count = checked_mul(count, std::max<int64_t>(extent, 1));
   return shape.contains(0) ? 0 : count;
+}
+
+double volume_of(const Shape& shape) {
+  double volume = 1;
+  for (int64_t extent : shape) volume *= static_cast<double>(std::max<int64_t>(extent, 1));
+  return volume;
 }
 
 Dims inverse_of(const Dims& order) {

@@ -61,6 +61,9 @@ inline bool is_static(const Shape& shape) { return !shape.contains(kDynamic); }
 /// Of a static shape. Fails if the product of the extents other than zero overflows.
 int64_t element_count(const Shape& shape);
 
+/// The turns of a loop over each axis within the last, for estimates of time. An empty axis counts as one.
+double volume_of(const Shape& shape);
+
 /// The order of axes that undoes `order`.
 Dims inverse_of(const Dims& order);
 /// Row-major strides, in elements.

@@ -5,25 +5,21 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdio>
-#include <span>
 #include <string>
 
 // What Linux and Windows do differently. Paths are UTF-8.
 
 namespace sporeling::os {
 
-/// For reading. Fails with `kFile` unless it is a regular file. An empty one has no mapping.
-std::span<const std::byte> map_file(const std::string& path);
-void unmap_file(std::span<const std::byte> mapping);
-/// Takes a part of a mapped file out of the process's memory. It stays readable.
-void evict(std::span<const std::byte> part);
-
 /// For writing, unless it exists. Null on failure, with the cause in `errno`.
 std::FILE* create_file(const std::string& path);
 /// Waits until what has been flushed is on the disk.
 bool sync(std::FILE* file);
 
-size_t installed_memory();
+inline constexpr size_t kHugePage = size_t{2} << 20;
+
+/// What is installed, or less if the process may not map so much.
+size_t usable_memory();
 /// Null on failure.
 void* map_pages(size_t size);
 void unmap_pages(void* pages, size_t size);

@@ -1,32 +1,20 @@
 #ifndef _WIN32
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <csignal>
-#include <system_error>
 
-#include "base/error.h"
 #include "base/system.h"
 
 namespace sporeling::os {
 namespace {
-
-struct Descriptor {
-  int number;
-  ~Descriptor() { close(number); }
-};
-
-[[noreturn]] void fail_to_read(const std::string& path) {
-  fail(Fault::kFile, "cannot read '", path, "': ", std::generic_category().message(errno));
-}
 
 CpuSet cpus_of(pid_t thread) {
   // The call fails unless there is room for every CPU that Linux can be built for.
@@ -37,33 +25,17 @@ CpuSet cpus_of(pid_t thread) {
 
 }  // namespace
 
-std::span<const std::byte> map_file(const std::string& path) {
-  // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  const int number = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (number < 0) fail_to_read(path);
-  const Descriptor file{number};
-  struct stat status {};
-  if (fstat(file.number, &status) != 0) fail_to_read(path);
-  if (!S_ISREG(status.st_mode)) fail(Fault::kFile, "cannot read '", path, "': it is not a regular file");
-  if (status.st_size == 0) return {};
-
-  const void* mapping = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.number, 0);
-  if (mapping == MAP_FAILED) fail_to_read(path);
-  return {static_cast<const std::byte*>(mapping), static_cast<size_t>(status.st_size)};
-}
-
-void unmap_file(std::span<const std::byte> mapping) { munmap(const_cast<std::byte*>(mapping.data()), mapping.size()); }
-
-void evict(std::span<const std::byte> part) {
-  const size_t lead = reinterpret_cast<uintptr_t>(part.data()) % sysconf(_SC_PAGESIZE);
-  madvise(const_cast<std::byte*>(part.data() - lead), lead + part.size(), MADV_DONTNEED);
-}
-
 std::FILE* create_file(const std::string& path) { return std::fopen(path.c_str(), "wbxe"); }
 
 bool sync(std::FILE* file) { return fsync(fileno(file)) == 0; }
 
-size_t installed_memory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
+size_t usable_memory() {
+  size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit cap{}; getrlimit(resource, &cap) == 0) bytes = std::min<size_t>(bytes, cap.rlim_cur);
+  }
+  return bytes;
+}
 
 void* map_pages(size_t size) {
   void* const pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

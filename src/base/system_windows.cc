@@ -6,26 +6,17 @@
 #include <windows.h>
 
 #include <filesystem>
-#include <memory>
 #include <system_error>
 
-#include "base/error.h"
 #include "base/paths.h"
 #include "base/system.h"
 
 namespace sporeling::os {
 namespace {
 
-using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
-
 std::wstring wide(const std::string& path) { return path_of(path).make_preferred().native(); }
 
 std::string last_error() { return std::system_category().message(static_cast<int>(GetLastError())); }
-
-[[noreturn]] void fail_to_read(const std::string& path) {
-  const std::string cause = last_error();
-  fail(Fault::kFile, "cannot read '", path, "': ", cause);
-}
 
 /// Removes from `pattern` what stands for one character, and says whether that is `letter`.
 bool take_letter(std::string_view& pattern, char letter) {
@@ -50,29 +41,6 @@ bool take_letter(std::string_view& pattern, char letter) {
 
 }  // namespace
 
-std::span<const std::byte> map_file(const std::string& path) {
-  if (std::error_code ignored; std::filesystem::is_directory(path_of(path), ignored))
-    fail(Fault::kFile, "cannot read '", path, "': it is not a regular file");
-  const HANDLE opened = CreateFileW(wide(path).c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr,
-                                    OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
-  if (opened == INVALID_HANDLE_VALUE) fail_to_read(path);
-  const Handle file(opened, CloseHandle);
-  if (GetFileType(opened) != FILE_TYPE_DISK) fail(Fault::kFile, "cannot read '", path, "': it is not a regular file");
-  LARGE_INTEGER size{};
-  if (!GetFileSizeEx(opened, &size)) fail_to_read(path);
-  if (size.QuadPart == 0) return {};
-
-  const Handle mapping(CreateFileMappingW(opened, nullptr, PAGE_READONLY, 0, 0, nullptr), CloseHandle);
-  const void* view = mapping ? MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0) : nullptr;
-  if (view == nullptr) fail_to_read(path);
-  return {static_cast<const std::byte*>(view), static_cast<size_t>(size.QuadPart)};
-}
-
-void unmap_file(std::span<const std::byte> mapping) { UnmapViewOfFile(mapping.data()); }
-
-// Unlocking pages that are not locked takes them out of the working set.
-void evict(std::span<const std::byte> part) { VirtualUnlock(const_cast<std::byte*>(part.data()), part.size()); }
-
 std::FILE* create_file(const std::string& path) {
   const int number =
       _wopen(wide(path).c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
@@ -81,7 +49,7 @@ std::FILE* create_file(const std::string& path) {
 
 bool sync(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 
-size_t installed_memory() {
+size_t usable_memory() {
   MEMORYSTATUSEX status = {.dwLength = sizeof status};
   return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : SIZE_MAX;
 }

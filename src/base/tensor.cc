@@ -38,13 +38,28 @@ Tensor Tensor::copy_of(const TensorType& type, const void* data) {
 }
 
 Tensor Tensor::of_strings(const Shape& shape, std::vector<std::string> strings) {
+  return make_strings(shape, [&](int64_t position) { return std::move(strings[position]); });
+}
+
+Tensor Tensor::make_strings(const Shape& shape, const std::function<std::string(int64_t)>& string_at) {
   struct Storage {
-    std::vector<std::string> strings;
-    std::vector<const std::string*> elements;
+    CountedVector<std::string> strings;
+    CountedVector<const std::string*> elements;
+    size_t counted = 0;
+
+    ~Storage() { uncount_memory(counted); }
   };
-  const auto storage = std::make_shared<Storage>(Storage{std::move(strings)});
-  storage->elements.reserve(storage->strings.size() + 1);
-  for (const std::string& each : storage->strings) storage->elements.push_back(&each);
+  const auto storage = std::make_shared<Storage>();
+  const int64_t count = element_count(shape);
+  check_room_for(checked_mul(count, sizeof(std::string) + sizeof(void*)));
+  storage->strings.reserve(count);
+  storage->elements.reserve(count + 1);
+  for (int64_t position = 0; position < count; ++position) {
+    const std::string& made = storage->strings.emplace_back(string_at(position));
+    storage->elements.push_back(&made);
+    count_memory(made.size());
+    storage->counted += made.size();
+  }
   Tensor tensor;
   tensor.type_ = {DType::kString, shape};
   tensor.data_ = std::shared_ptr<std::byte>(storage, reinterpret_cast<std::byte*>(storage->elements.data()));
@@ -59,9 +74,7 @@ Tensor Tensor::zeros(const TensorType& type) {
 
 Tensor Tensor::clone() const {
   if (dtype() != DType::kString) return copy_of(type_, bytes());
-  std::vector<std::string> strings(count());
-  for (int64_t i = 0; i < std::ssize(strings); ++i) strings[i] = string_at(i);
-  return of_strings(shape(), std::move(strings));
+  return make_strings(shape(), [&](int64_t position) { return std::string(string_at(position)); });
 }
 
 Tensor Tensor::reshaped(const Shape& shape) const {

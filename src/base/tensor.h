@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -53,6 +54,8 @@ class Tensor {
   /// Owns the strings, and its elements point to them. Those are copied like any others, so this tensor must outlive
   /// whatever is computed from it. A null element is an empty string.
   static Tensor of_strings(const Shape& shape, std::vector<std::string> strings);
+  /// The same from a function of the position, which is not called again once the limit on memory is reached.
+  static Tensor make_strings(const Shape& shape, const std::function<std::string(int64_t)>& string_at);
 
   /// A copy that refers to nothing else.
   Tensor clone() const;

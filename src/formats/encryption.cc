@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/system.h"
 
 namespace sporeling {
@@ -141,6 +142,7 @@ std::shared_ptr<const FileBytes> decrypt(const FileBytes& file, const Secret& se
   const uint32_t magic = magic_of(secret);
   std::string_view rest = file.content();
   require(is_encrypted(rest), "a key was given, but the file is not encrypted");
+  check_room_for(rest.size());
   std::vector<std::byte> plain(rest.size() + kAesBytes);
   size_t size = 0;
   while (!rest.empty()) {

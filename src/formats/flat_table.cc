@@ -98,7 +98,7 @@ template std::vector<float> Table::scalars(int) const;
 std::shared_ptr<const FileBytes> aligned(std::shared_ptr<const FileBytes> file) {
   const std::span<const std::byte> bytes = file->bytes();
   if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) == 0) return file;
-  return std::make_shared<const FileBytes>(std::vector(bytes.begin(), bytes.end()), file->path());
+  return file->clone();
 }
 
 std::optional<double> flex_number(std::string_view buffer, const char* name) {

@@ -35,6 +35,7 @@ std::vector<ValueId> items_of(Builder& builder, ValueId list, std::span<const Te
 Nest::Nest(Builder& outer, bool is_inline) : outer_(outer) {
   if (is_inline) return;
   own_.emplace(Builder::Sizes::kDeclared, outer.graph().origins);
+  own_->count_with(outer);
   own_->set_origin(outer.origin());
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/limits.h"
 #include "formats/nesting.h"
 #include "ir/lineage.h"
 
@@ -50,33 +51,32 @@ void spend_folded_constants(Graph& graph) {
 }  // namespace
 
 NodeLog::NodeLog(size_t file_size)
-    : origins_(std::make_shared<std::vector<Origin>>()), most_nodes_((size_t{1} << 18) + file_size / 8) {}
+    : origins_(std::make_shared<std::vector<Origin>>()), nodes_(-static_cast<int64_t>(file_size / 8)) {}
 
-NodeLog::NodeLog(const Graph& superseded) : origins_(std::make_shared<std::vector<Origin>>()), most_nodes_(SIZE_MAX) {
+NodeLog::NodeLog(const Graph& superseded) : origins_(std::make_shared<std::vector<Origin>>()), nodes_(INT64_MIN) {
   for (const Origin& origin : *superseded.origins)
     origins_->push_back({origin.name, origin.type, {}, {}, origin.is_superseded || !origin.outputs.empty()});
 }
 
 void NodeLog::count_node() {
-  is_past_limit_ = nodes_++ >= most_nodes_;
-  require_support(!is_past_limit_, "the model's functions and subgraphs expand to more than ", most_nodes_, " nodes");
+  check_limit(Limit::kExpandedNodes, ++nodes_, "the model's functions and subgraphs expand to too many nodes");
 }
 
 OriginId NodeLog::add(std::string name, std::string type) {
   count_node();
+  check_limit(Limit::kNodes, std::ssize(*origins_) + 1, "the model has too many nodes");
   origins_->push_back({std::move(name), std::move(type)});
   return static_cast<OriginId>(origins_->size() - 1);
 }
 
 NodeLog::Level::Level(NodeLog& log) : log_(log) {
-  log.is_past_limit_ = log.depth_ == kMaxNesting;
-  require_support(!log.is_past_limit_, "functions or subgraphs are recursive, or nested more than ", kMaxNesting,
-                  " deep");
+  check_limit(Limit::kNesting, log.depth_ + 1, "functions or subgraphs are recursive, or nested too deep");
   ++log.depth_;
 }
 
 void NodeLog::note(const Error& error, const std::string& subject) {
-  if (is_past_limit_) fail(error.fault(), error.what());
+  if (error.fault() == Fault::kPastLimit && depth_ > 0)
+    fail(error.fault(), error.what());  // Or it would name every level.
   // Whatever is folded here comes from the file, so a bad value is the model's fault and no input's.
   const Fault fault = error.fault() == Fault::kInvalidInput ? Fault::kInvalidModel : error.fault();
   if (fault != Fault::kUnsupported) fail(fault, subject, ": ", error.what());

@@ -57,18 +57,11 @@ class NodeLog {
   void note(const Error& error, const std::string& subject);
 
   std::shared_ptr<std::vector<Origin>> origins_;
-  size_t most_nodes_;
-  size_t nodes_ = 0;
+  int64_t nodes_ = 0;  ///< Less as many as the file could hold unexpanded.
   int depth_ = 0;
-  bool is_past_limit_ = false;
   std::unordered_set<std::string> refused_;
   std::string refusals_;
 };
-
-inline constexpr int kMaxNesting = 64;
-
-/// The bytes that the sparse tensors of a file of this size may take when dense.
-constexpr size_t most_expansion(size_t file_size) { return (size_t{256} << 20) + 256 * file_size; }
 
 /// Stands for what a refused node or tensor would have given. Nothing is known of it.
 ValueId placeholder(Builder& builder);

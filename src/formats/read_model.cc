@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "formats/mindir/read_mindir.h"
 #include "formats/ms/read_ms.h"
 #include "formats/ms/write/restate.h"
@@ -61,11 +62,12 @@ Graph read_plain(const std::shared_ptr<const FileBytes>& file, const ReadOptions
 }  // namespace
 
 Graph read_model(std::shared_ptr<const FileBytes> file, const ReadOptions& options) {
+  check_limit(Limit::kFileBytes, static_cast<int64_t>(file->size()), "the model has ", file->size(), " bytes");
   if (!options.secret.key.empty()) file = decrypt(*file, options.secret);
   Graph graph = read_plain(file, options);
   if (!has_updates(graph)) return graph;
   // It is saved by changing its weights in a copy, in which they must know their places.
-  file = std::make_shared<const FileBytes>(std::vector(file->bytes().begin(), file->bytes().end()), file->path());
+  file = file->clone();
   graph = read_plain(file, options);
   graph.training_file = file;
   return graph;

@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/integers.h"
+#include "base/limits.h"
 #include "base/paths.h"
-#include "formats/node_log.h"
 
 namespace sporeling {
 namespace {
@@ -40,9 +41,7 @@ std::string find_beside(const std::string& model_path, std::string_view location
 }  // namespace
 
 Storage::Storage(std::shared_ptr<const FileBytes> file, Secret secret)
-    : file_(std::move(file)),
-      secret_(std::move(secret)),
-      expansion_left_(most_expansion(file_ ? file_->bytes().size() : 0)) {}
+    : file_(std::move(file)), secret_(std::move(secret)), unpacking_(file_ ? file_->size() : 0) {}
 
 std::shared_ptr<Constant> Storage::lend(const TensorType& type, std::string_view bytes) const {
   if (file_) return std::make_shared<Constant>(type, std::as_bytes(std::span(bytes)), file_);
@@ -58,15 +57,17 @@ Storage::Part Storage::external(std::string_view location, uint64_t offset, uint
     auto file = std::make_shared<const FileBytes>(find_beside(file_->path(), location));
     found = opened_.emplace(location, secret_.key.empty() ? std::move(file) : decrypt(*file, secret_)).first;
   }
-  const std::span<const std::byte> bytes = found->second->bytes();
-  require(offset <= bytes.size() && size <= bytes.size() - offset, "its external data takes ", size,
-          " bytes from offset ", offset, ", but '", location, "' has only ", bytes.size());
-  return {{reinterpret_cast<const char*>(bytes.data()) + offset, size}, found->second};
+  const size_t whole = found->second->size();
+  require(offset <= whole && size <= whole - offset, "its external data takes ", size, " bytes from offset ", offset,
+          ", but '", location, "' has only ", whole);
+  return {{reinterpret_cast<const char*>(found->second->part(offset, size).data()), size}, found->second};
 }
 
-void Storage::count_expansion(size_t bytes) {
-  require_support(bytes <= expansion_left_, "the sparse or compressed tensors are too large for the size of the file");
-  expansion_left_ -= bytes;
+void Unpacking::count(size_t bytes) {
+  constexpr int64_t kGrowth = 256;
+  bytes_ = checked_add(bytes_, static_cast<int64_t>(bytes));
+  check_limit(Limit::kUnpackedBytes, bytes_ - kGrowth * file_size_,
+              "the file's sparse, compressed or shared parts take ", bytes_, " bytes once unpacked");
 }
 
 }  // namespace sporeling

@@ -12,6 +12,18 @@
 
 namespace sporeling {
 
+/// Counts memory that a file's size does not account for, as a sparse tensor's zeros, and fails past the limit.
+class Unpacking {
+ public:
+  explicit Unpacking(size_t file_size) : file_size_(static_cast<int64_t>(file_size)) {}
+
+  void count(size_t bytes);
+
+ private:
+  int64_t file_size_;
+  int64_t bytes_ = 0;
+};
+
 /// Where a model's tensors keep their elements: in its own file, or in others beside it.
 class Storage {
  public:
@@ -31,14 +43,13 @@ class Storage {
   /// how a Hugging Face cache is laid out.
   Part external(std::string_view location, uint64_t offset, uint64_t size);
 
-  /// Counts memory that the file does not account for, as a sparse tensor's zeros, and fails past a limit.
-  void count_expansion(size_t bytes);
+  void count_expansion(size_t bytes) { unpacking_.count(bytes); }
 
  private:
   std::shared_ptr<const FileBytes> file_;
   Secret secret_;
   std::map<std::string, std::shared_ptr<const FileBytes>, std::less<>> opened_;
-  size_t expansion_left_;
+  Unpacking unpacking_;
 };
 
 }  // namespace sporeling

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "ir/elements.h"
 #include "ir/lineage.h"
 #include "ir/ops/elementwise.h"
@@ -28,15 +29,20 @@ constexpr size_t kFoldingBudget = size_t{128} << 20;
 /// Values that a resize may change are worth computing early only if they could be a shape.
 constexpr size_t kHintBytes = size_t{2} * kMaxRank * sizeof(int64_t);
 
-/// Leaves every stride, offset and sum of sizes far from overflow.
-constexpr int64_t kMaxElements = int64_t{1} << 48;
+/// All folds together may take this much work, and more for each byte of the constants given. A fold of less than the
+/// last is free, since it costs no more than its node did.
+constexpr double kFoldingWork = 1 << 29;
+constexpr double kFoldingWorkPerByte = 64;
+constexpr double kFreeWork = 1024;
 
 void check_size(const TensorType& type) {
   Shape nonzero = type.shape;
   std::replace(nonzero.begin(), nonzero.end(), int64_t{0}, int64_t{1});
   require(std::all_of(nonzero.begin(), nonzero.end(), [](int64_t extent) { return extent >= kDynamic; }), "the shape ",
           type.shape, " has a negative extent");
-  require_support(element_count(nonzero) <= kMaxElements, "a ", type, " tensor is past the limit of 2^48 elements");
+  check_limit(Limit::kRank, type.shape.rank(), "a tensor has ", type.shape.rank(), " axes");
+  const auto size = static_cast<int64_t>(byte_size({type.dtype, nonzero}));
+  check_limit(Limit::kTensorBytes, size, "a ", type, " tensor is too large");
 }
 
 std::vector<std::shared_ptr<Constant>> constants_of(const Graph& graph, const Node& node) {
@@ -90,7 +96,7 @@ void Builder::assign(ValueId variable, ValueId next) {
 ValueId Builder::constant(std::shared_ptr<Constant> value) {
   const TensorType type = value->type();
   check_size(type);
-  given_bytes_ += byte_size(type);
+  tally_->given_bytes += byte_size(type);
   return push({.type = type, .stage = Stage::kConstant, .value = std::move(value)});
 }
 
@@ -123,9 +129,9 @@ ValueId Builder::add(Op op, std::vector<ValueId> operands) {
     node.value = fold_quantized(node.op, constants_of(graph_, node), node.type.shape);
   if (!node.value && node.stage == Stage::kConstant && only_relabels(node.op)) {
     node.value = std::make_shared<Constant>(graph_[node.operands[0]].value->tensor().reshaped(node.type.shape));
-  } else if (!node.value && should_evaluate(node)) {
+  } else if (!node.value && should_evaluate(node) && afford_work(node)) {
     node.value = std::make_shared<Constant>(evaluate(node));
-    folded_bytes_ += byte_size(node.type);
+    tally_->folded_bytes += byte_size(node.type);
   }
   if (node.stage == Stage::kConstant) {
     if (node.value && sizes_ == Sizes::kDeclared) record_fold(graph_, node);
@@ -145,6 +151,7 @@ Graph Builder::finish(std::shared_ptr<const std::vector<Origin>> origins) && {
 }
 
 ValueId Builder::push(Node node) {
+  check_limit(Limit::kNodes, ++tally_->nodes, "the model has too many nodes");
   node.origin = origin_;
   graph_.nodes.push_back(std::move(node));
   return static_cast<ValueId>(graph_.nodes.size() - 1);
@@ -171,7 +178,16 @@ bool Builder::should_evaluate(const Node& node) const {
   const size_t size = byte_size(node.type);
   if (size <= kHintBytes) return true;
   return node.stage == Stage::kConstant && size <= std::max(kFoldedBytes, kFoldedGrowth * operand_bytes) &&
-         folded_bytes_ + size <= kFoldingBudget + kFoldedGrowth * given_bytes_;
+         tally_->folded_bytes + size <= kFoldingBudget + kFoldedGrowth * tally_->given_bytes;
+}
+
+bool Builder::afford_work(const Node& node) {
+  const double work = work_of(graph_, node);
+  if (work < kFreeWork) return true;
+  const double budget = kFoldingWork + kFoldingWorkPerByte * static_cast<double>(tally_->given_bytes);
+  if (tally_->folding_work + work > std::min(budget, static_cast<double>(limit_of(Limit::kWork)))) return false;
+  tally_->folding_work += work;
+  return true;
 }
 
 Tensor Builder::evaluate(const Node& node) const {

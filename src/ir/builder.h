@@ -22,6 +22,9 @@ class Builder {
   /// Goes on with a graph that was finished.
   Builder(Graph graph, Sizes sizes) : graph_(std::move(graph)), sizes_(sizes) {}
 
+  /// For a body of `outer`'s graph, whose nodes and folds then count against the same limits.
+  void count_with(const Builder& outer) { tally_ = outer.tally_; }
+
   bool has_final_sizes() const { return sizes_ == Sizes::kFinal; }
 
   ValueId input(std::string name, const TensorType& type);
@@ -68,17 +71,24 @@ class Builder {
   Graph finish(std::shared_ptr<const std::vector<Origin>> origins = nullptr) &&;
 
  private:
+  struct Tally {
+    int64_t nodes = 0;
+    size_t given_bytes = 0;
+    size_t folded_bytes = 0;
+    double folding_work = 0;
+  };
+
   ValueId push(Node node);
   Stage stage_of(const Node& node) const;
   bool should_evaluate(const Node& node) const;
+  bool afford_work(const Node& node);
   Tensor evaluate(const Node& node) const;
 
   Graph graph_;
   Sizes sizes_;
   OriginId origin_ = kNoOrigin;
   bool keeps_weights_ = false;
-  size_t given_bytes_ = 0;
-  size_t folded_bytes_ = 0;
+  std::shared_ptr<Tally> tally_ = std::make_shared<Tally>();
 };
 
 }  // namespace sporeling

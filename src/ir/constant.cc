@@ -46,6 +46,7 @@ Tensor Constant::tensor() const {
 
 void Constant::read(const std::function<void(const std::byte*)>& reader) const {
   if (!lender_) return reader(tensor().bytes());
+  lender_->fetch(loan_);
   is_packed(type_) ? reader(unpack_bits(type_, loan_).bytes()) : reader(loan_.data());
   if (loan_.size() >= kLeastEviction) lender_->evict(loan_);
 }
@@ -53,10 +54,10 @@ void Constant::read(const std::function<void(const std::byte*)>& reader) const {
 void Constant::end_loan() const {
   if (quantized_) quantized_->elements->end_loan();
   if (!lender_) return;
-  tensor_ = is_packed(type_) ? unpack_bits(type_, loan_) : Tensor(type_);
+  tensor_ = is_packed(type_) ? unpack_bits(type_, lender_->fetch(loan_)) : Tensor(type_);
   for (size_t done = 0; done < loan_.size(); done += kCopyChunk) {
     const auto chunk = loan_.subspan(done, std::min(kCopyChunk, loan_.size() - done));
-    if (!is_packed(type_)) std::copy(chunk.begin(), chunk.end(), tensor_.bytes() + done);
+    if (!is_packed(type_)) std::ranges::copy(lender_->fetch(chunk), tensor_.bytes() + done);
     if (chunk.size() >= kLeastEviction) lender_->evict(chunk);
   }
   lender_.reset();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/memory.h"
 #include "base/tensor.h"
 
 namespace sporeling {
@@ -41,6 +42,7 @@ void with_wide_type(DType dtype, const Body& body) {
 /// Every element of a tensor of any type.
 template <Wide T>
 std::vector<T> load_all(const Tensor& tensor) {
+  check_room_for(tensor.count() * sizeof(T));
   std::vector<T> values(tensor.count());
   for (size_t i = 0; i < values.size(); ++i) values[i] = load<T>(tensor, static_cast<int64_t>(i));
   return values;

@@ -83,6 +83,14 @@ std::vector<Operand> describe_operands(const Graph& graph, std::span<const Value
   return described;
 }
 
+double work_of(const Graph& graph, const Node& node) {
+  const std::vector<Operand> operands = describe_operands(graph, node.operands);
+  double reading = 0;
+  for (const Operand& operand : operands) reading += volume_of(operand.shape);
+  const Shape& result = node.type.shape;
+  return volume_of(result) + node.op.flops(operands, result) + node.op.work(operands, result).value_or(reading);
+}
+
 double count_flops(const Graph& graph) {
   double flops = 0;
   for (const Node& node : graph.nodes) {

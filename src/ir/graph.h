@@ -127,4 +127,7 @@ std::vector<Operand> describe_operands(const Graph& graph, std::span<const Value
 /// The multiplies and adds of the convolutions and matrix products of a graph with static shapes.
 double count_flops(const Graph& graph);
 
+/// Roughly, the steps of arithmetic that a planned node with static shapes takes at most.
+double work_of(const Graph& graph, const Node& node);
+
 }  // namespace sporeling

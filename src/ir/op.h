@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -33,6 +34,8 @@ using Tensors = std::span<const Tensor>;
 ///   empty. It fails only where an operand's values are wrong, with `kInvalidInput`.
 /// - `decides_shape(i)`, if present, says that the values of operand `i` decide the result's shape.
 /// - `flops`, if present, counts the multiplies and adds of a product, for static shapes.
+/// - `work`, if present, bounds the steps that `evaluate` takes beside those and writing the result. Without it, that
+///   is one for each element of the operands.
 template <typename P>
 concept Primitive = requires(const P& primitive, Operands operands) {
   { P::kName } -> std::convertible_to<std::string_view>;
@@ -65,6 +68,7 @@ class Op {
   TensorType infer(Operands operands) const { return held_->infer(operands); }
   bool decides_shape(size_t operand) const { return held_->decides_shape(operand); }
   double flops(Operands operands, const Shape& result) const { return held_->flops(operands, result); }
+  std::optional<double> work(Operands operands, const Shape& result) const { return held_->work(operands, result); }
   void evaluate(Tensors operands, const Tensor& result) const {
     if (result.count() > 0) held_->evaluate(operands, result);
   }
@@ -78,6 +82,7 @@ class Op {
     virtual Value compute(Values operands) const = 0;
     virtual bool decides_shape(size_t operand) const = 0;
     virtual double flops(Operands operands, const Shape& result) const = 0;
+    virtual std::optional<double> work(Operands operands, const Shape& result) const = 0;
 
     const std::string_view* name;  ///< Its address identifies the primitive's type.
     bool is_planned;
@@ -101,6 +106,11 @@ class Op {
     double flops([[maybe_unused]] Operands operands, [[maybe_unused]] const Shape& result) const override {
       if constexpr (requires { primitive.flops(operands, result); }) return primitive.flops(operands, result);
       return 0;
+    }
+    std::optional<double> work([[maybe_unused]] Operands operands,
+                               [[maybe_unused]] const Shape& result) const override {
+      if constexpr (requires { primitive.work(operands, result); }) return primitive.work(operands, result);
+      return std::nullopt;
     }
 
     P primitive;

@@ -6,8 +6,10 @@
 
 namespace sporeling {
 
-Value::Value(std::vector<Value> items)
-    : form_(Form::kList), items_(std::make_shared<std::vector<Value>>(std::move(items))), count_(items_->size()) {}
+Value::Value(Values items)
+    : form_(Form::kList),
+      items_(std::make_shared<CountedVector<Value>>(items.begin(), items.end())),
+      count_(items_->size()) {}
 
 const Tensor& Value::tensor() const {
   if (form_ != Form::kTensor) fail(Fault::kInvalidModel, "expected a tensor, not ", type());
@@ -21,7 +23,7 @@ std::span<const Value> Value::items() const {
 
 Value Value::appended(const Tensor& item) const {
   const Values present = items();
-  Value longer = count_ == items_->size() ? *this : Value(std::vector(present.begin(), present.end()));
+  Value longer = count_ == items_->size() ? *this : Value(present);
   longer.items_->emplace_back(item);
   ++longer.count_;
   return longer;

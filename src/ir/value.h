@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/memory.h"
 #include "base/tensor.h"
 
 namespace sporeling {
@@ -13,7 +14,7 @@ class Value {
  public:
   Value() = default;
   Value(const Tensor& tensor) : form_(Form::kTensor), tensor_(tensor) {}
-  explicit Value(std::vector<Value> items);
+  explicit Value(std::span<const Value> items);
 
   TensorType type() const { return form_ == Form::kTensor ? tensor_.type() : TensorType::of(form_); }
 
@@ -28,7 +29,7 @@ class Value {
  private:
   Form form_ = Form::kAbsent;
   Tensor tensor_;
-  std::shared_ptr<std::vector<Value>> items_;
+  std::shared_ptr<CountedVector<Value>> items_;
   size_t count_ = 0;
 };
 

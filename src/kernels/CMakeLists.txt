@@ -24,6 +24,9 @@ function(sporeling_instruction_set name)
     target_compile_options(${target} PRIVATE -fno-sanitize=pointer-overflow,null,object-size,alignment
                                              -fno-sanitize-address-use-after-scope)
   endif()
+  if(SPORELING_FUZZ)
+    target_compile_options(${target} PRIVATE -fno-sanitize=fuzzer-no-link -fno-profile-instr-generate -fno-coverage-mapping)
+  endif()
   target_sources(sporeling_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 

@@ -11,29 +11,29 @@ namespace sporeling {
 namespace {
 
 /// In the order of the run. An input or a constant belongs to every part.
-enum class Part { kGiven, kPlanned, kOpen, kRest };
+enum class Section { kGiven, kPlanned, kOpen, kRest };
 
-Part part_of(const Graph& graph, const Node& node, const std::vector<Part>& parts) {
-  if (!node.op) return Part::kGiven;
-  Part latest = Part::kPlanned;
+Section part_of(const Graph& graph, const Node& node, const std::vector<Section>& parts) {
+  if (!node.op) return Section::kGiven;
+  Section latest = Section::kPlanned;
   bool is_sized = is_static(node.type.shape);
   for (size_t i = 0; i < node.operands.size(); ++i) {
     const Node& operand = graph[node.operands[i]];
     latest = std::max(latest, parts[node.operands[i]]);
     is_sized = is_sized && is_static(operand.type.shape) && (operand.is_constant() || !node.op.decides_shape(i));
   }
-  if (node.op.is_planned()) return is_sized && latest == Part::kPlanned ? Part::kPlanned : Part::kRest;
+  if (node.op.is_planned()) return is_sized && latest == Section::kPlanned ? Section::kPlanned : Section::kRest;
   const bool is_replaced = node.op.as<If>() != nullptr || node.op.as<Deferred>() != nullptr;
-  return is_replaced ? Part::kRest : std::max(latest, Part::kOpen);
+  return is_replaced ? Section::kRest : std::max(latest, Section::kOpen);
 }
 
-std::vector<Part> parts_of(const Graph& graph) {
-  std::vector<Part> parts;
+std::vector<Section> parts_of(const Graph& graph) {
+  std::vector<Section> parts;
   parts.reserve(graph.nodes.size());
   bool waits_for_probe = false;  // An observer must see the nodes in order.
   for (const Node& node : graph.nodes) {
-    parts.push_back(waits_for_probe && node.op ? Part::kRest : part_of(graph, node, parts));
-    waits_for_probe = waits_for_probe || (parts.back() == Part::kRest && node.op.as<Probe>() != nullptr);
+    parts.push_back(waits_for_probe && node.op ? Section::kRest : part_of(graph, node, parts));
+    waits_for_probe = waits_for_probe || (parts.back() == Section::kRest && node.op.as<Probe>() != nullptr);
   }
   return parts;
 }
@@ -59,13 +59,13 @@ std::vector<int> cuts_before(const Graph& graph) {
 
 class Cutter {
  public:
-  Cutter(const Graph& graph, std::vector<Part> parts)
-      : graph_(graph), parts_(std::move(parts)), last_need_(parts_.size(), Part::kGiven) {
+  Cutter(const Graph& graph, std::vector<Section> parts)
+      : graph_(graph), parts_(std::move(parts)), last_need_(parts_.size(), Section::kGiven) {
     for (size_t value = 0; value < parts_.size(); ++value) {
       for (ValueId operand : graph.nodes[value].operands)
         last_need_[operand] = std::max(last_need_[operand], parts_[value]);
     }
-    for (const Port& output : graph.outputs) last_need_[output.value] = Part::kRest;
+    for (const Port& output : graph.outputs) last_need_[output.value] = Section::kRest;
   }
 
   Cut cut() const {
@@ -73,24 +73,24 @@ class Cutter {
     std::vector<Port> handed_on;
     for (ValueId value = 0; value < std::ssize(parts_); ++value) {
       if (graph_[value].is_constant() || last_need_[value] <= parts_[value]) continue;
-      if (parts_[value] == Part::kPlanned) from_plan.push_back({"", value});
-      if (last_need_[value] == Part::kRest) handed_on.push_back({"", value});
+      if (parts_[value] == Section::kPlanned) from_plan.push_back({"", value});
+      if (last_need_[value] == Section::kRest) handed_on.push_back({"", value});
     }
-    const bool has_rest = std::find(parts_.begin(), parts_.end(), Part::kRest) != parts_.end();
+    const bool has_rest = std::find(parts_.begin(), parts_.end(), Section::kRest) != parts_.end();
     std::vector<Port> at_hand = graph_.inputs;
     at_hand.insert(at_hand.end(), from_plan.begin(), from_plan.end());
 
-    Cut cut{extract(Part::kPlanned, graph_.inputs, from_plan),
-            extract(Part::kOpen, at_hand, has_rest ? handed_on : graph_.outputs)};
+    Cut cut{extract(Section::kPlanned, graph_.inputs, from_plan),
+            extract(Section::kOpen, at_hand, has_rest ? handed_on : graph_.outputs)};
     for (Node& node : cut.planned.nodes) {
       if (node.type.form != Form::kTensor) node.type = {DType::kBool, {0}};
     }
-    if (has_rest) cut.rest = extract(Part::kRest, handed_on, graph_.outputs);
+    if (has_rest) cut.rest = extract(Section::kRest, handed_on, graph_.outputs);
     return cut;
   }
 
  private:
-  Graph extract(Part part, const std::vector<Port>& inputs, const std::vector<Port>& outputs) const {
+  Graph extract(Section part, const std::vector<Port>& inputs, const std::vector<Port>& outputs) const {
     Graph piece{.origins = graph_.origins};
     std::vector<ValueId> moved(parts_.size(), kNoValue);
     const auto keep = [&](ValueId value, Node node) {
@@ -113,16 +113,16 @@ class Cutter {
   }
 
   const Graph& graph_;
-  std::vector<Part> parts_;
-  std::vector<Part> last_need_;
+  std::vector<Section> parts_;
+  std::vector<Section> last_need_;
 };
 
 }  // namespace
 
 bool is_whole(const Graph& graph) {
-  const std::vector<Part> parts = parts_of(graph);
+  const std::vector<Section> parts = parts_of(graph);
   const auto is_tensor = [](const Node& node) { return node.type.form == Form::kTensor; };
-  return std::all_of(parts.begin(), parts.end(), [](Part part) { return part <= Part::kPlanned; }) &&
+  return std::all_of(parts.begin(), parts.end(), [](Section part) { return part <= Section::kPlanned; }) &&
          std::all_of(graph.nodes.begin(), graph.nodes.end(), is_tensor);
 }
 
@@ -137,11 +137,11 @@ std::vector<Graph> halve_if_deep(Graph graph) {
     halves.push_back(std::move(graph));
     return halves;
   }
-  std::vector<Part> parts;
-  Part part = Part::kOpen;
+  std::vector<Section> parts;
+  Section part = Section::kOpen;
   for (size_t value = 0; value < cuts.size(); ++value) {
-    if (cuts[value] > most / 2) part = Part::kRest;
-    parts.push_back(graph.nodes[value].op ? part : Part::kGiven);
+    if (cuts[value] > most / 2) part = Section::kRest;
+    parts.push_back(graph.nodes[value].op ? part : Section::kGiven);
   }
   Cut cut = Cutter(graph, std::move(parts)).cut();
   halves.push_back(std::move(cut.open));

@@ -73,6 +73,7 @@ ValueId Rewriter::copy(const Node& node, std::vector<ValueId> operands) {
   if (!is_final_) {
     const Op op = with_bodies(node.op, [&](const Graph& body) {
       Rewriter inner(body, rules_);
+      inner.builder_.count_with(builder_);
       inner.sees_any_type_ = sees_any_type_;
       return inner.finish();
     });

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/float_state.h"
 #include "base/integers.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "runtime/phase.h"
 
@@ -14,7 +15,7 @@ namespace sporeling {
 namespace {
 
 void run_step(const Step& step, const Frame& frame, const RunContext& context) {
-  context.limits.check();
+  context.interrupts.check();
   try {
     step.run(frame);
   } catch (const Error& error) {
@@ -101,7 +102,10 @@ std::span<std::byte*> Executor::ports() {
 
 void Executor::run(const RunContext& context) {
   const Plan& plan = bound_->plan;
-  context.limits.check();
+  context.interrupts.check();
+  context.work += plan.work;
+  if (context.work > static_cast<double>(limit_of(Limit::kWork)))
+    fail_past(Limit::kWork, concat("the run would take ", context.work, " steps of arithmetic or more"));
   const Frame frame{buffers_.data(), context.team, scratch_, plan.scratch_bytes, context.observer};
   if (context.observer != nullptr) return run_observed(plan, frame, context);
   if (context.times != nullptr) return run_timed(plan, frame, context);

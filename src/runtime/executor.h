@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ir/graph.h"
-#include "runtime/limits.h"
+#include "runtime/interrupts.h"
 #include "runtime/observer.h"
 
 namespace sporeling {
@@ -42,9 +42,10 @@ struct StepTime {
 struct RunContext {
   const Graph& source;  ///< Names the nodes in messages.
   Team& team;
-  Limits limits;
+  Interrupts interrupts;
   const Observer* observer = nullptr;
   std::vector<StepTime>* times = nullptr;  ///< If set, gets an entry for each step.
+  mutable double work = 0;                 ///< Of the plans so far.
 };
 
 /// Runs plans, one at a time, in an arena that grows to suit the largest.

@@ -178,6 +178,7 @@ Plan Lowering::finish() && {
   }
   plan_.arena_bytes = plan_arena(plan_.buffers);
   plan_.flops = count_flops(graph_);
+  for (const Node& node : graph_.nodes) plan_.work += node.op ? work_of(graph_, node) : 0;
   return std::move(plan_);
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "ir/elements.h"
 #include "ir/ops/lists.h"
 
@@ -23,6 +24,13 @@ int64_t only_element(const Value& value) {
   const Tensor& tensor = value.tensor();
   require(tensor.count() == 1, "a loop's count and condition must be one element each, not ", tensor.type());
   return load<int64_t>(tensor, 0);
+}
+
+/// Whether only its count can end it.
+bool always_goes_on(const Graph& body) {
+  const ValueId goes_on = body.outputs[0].value;
+  return goes_on == body.inputs[1].value ||
+         (body[goes_on].is_constant() && only_element(body[goes_on].value->tensor()) != 0);
 }
 
 }  // namespace
@@ -82,10 +90,14 @@ std::vector<Value> PhasedRun::run_open(const Graph& graph, Values inputs) {
 Value PhasedRun::run_loop(const Loop& loop, std::vector<Value> operands) {
   const Routine routine{loop.body};
   const auto first_stacked = static_cast<ptrdiff_t>(1 + loop.carried);
-  std::vector<std::vector<Value>> stacks(loop.body->outputs.size() - first_stacked);
+  std::vector<CountedVector<Value>> stacks(loop.body->outputs.size() - first_stacked);
   const int64_t most = only_element(operands[0]);
   const Tensor goes_on = Tensor::copy_of({DType::kBool, {}}, "\1");
   for (int64_t iteration = 0; iteration < most && only_element(operands[1]) != 0; ++iteration) {
+    if (iteration == 0 && always_goes_on(*loop.body))
+      check_limit(Limit::kLoopIterations, most,
+                  most == INT64_MAX ? "the loop never ends" : concat("the loop has ", most, " iterations"));
+    check_limit(Limit::kLoopIterations, ++iterations_, "the run's loops go on for too long");
     operands[0] = Tensor::copy_of({DType::kI64, {}}, &iteration);
     operands[1] = goes_on;
     const std::vector<Value> outputs = run(program_.later_phase(routine, operands, purpose_), operands);
@@ -96,7 +108,7 @@ Value PhasedRun::run_loop(const Loop& loop, std::vector<Value> operands) {
   for (size_t i = 0; i < stacks.size(); ++i) {
     results.emplace_back(stack(stacks[i], (*loop.body)[loop.body->outputs[first_stacked + i].value].type));
   }
-  return Value(std::move(results));
+  return Value(results);
 }
 
 void PhasedRun::keep_strings(const Value& value) {

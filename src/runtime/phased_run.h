@@ -28,7 +28,8 @@ class PhasedRun {
   Purpose purpose_;
   Executor& executor_;
   const RunContext& context_;
-  std::vector<Value> string_owners_;
+  CountedVector<Value> string_owners_;
+  int64_t iterations_ = 0;
 };
 
 }  // namespace sporeling

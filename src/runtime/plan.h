@@ -75,6 +75,7 @@ struct Plan {
   size_t arena_bytes = 0;
   size_t scratch_bytes = 0;  ///< For each thread.
   double flops = 0;
+  double work = 0;
 };
 
 }  // namespace sporeling

@@ -47,7 +47,7 @@ struct Session::Request {
   Purpose purpose = Purpose::kSpeed;
   const Observer* observer = nullptr;
   std::vector<StepTime>* times = nullptr;
-  Limits limits;
+  Interrupts interrupts;
 };
 
 Session::Session(std::shared_ptr<const Program> program, SessionOptions options, std::shared_ptr<Workspace> workspace)
@@ -146,8 +146,8 @@ std::vector<Value> Session::arguments(std::span<const TensorType> types, std::sp
   return values;
 }
 
-void Session::run(std::span<const void* const> inputs, std::span<void* const> outputs, const Limits& limits) {
-  perform({.inputs = inputs, .outputs = outputs, .limits = limits});
+void Session::run(std::span<const void* const> inputs, std::span<void* const> outputs, const Interrupts& interrupts) {
+  perform({.inputs = inputs, .outputs = outputs, .interrupts = interrupts});
 }
 
 std::vector<Tensor> Session::compute(Tensors inputs) {
@@ -163,8 +163,8 @@ std::vector<Tensor> Session::compute(Tensors inputs) {
 }
 
 void Session::observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer,
-                      const Limits& limits) {
-  perform({inputs, outputs, Purpose::kObservation, &observer, nullptr, limits});
+                      const Interrupts& interrupts) {
+  perform({inputs, outputs, Purpose::kObservation, &observer, nullptr, interrupts});
 }
 
 void Session::observe_reference(std::span<const void* const> inputs, std::span<void* const> outputs,
@@ -186,7 +186,7 @@ void Session::perform(const Request& request) {
   const std::shared_ptr<const Phase> phase =
       request.purpose == Purpose::kSpeed ? phase_ : program_->first_phase(arguments(input_types_, {}), request.purpose);
   Team team(executor_.options().threads, executor_.options().cpus);
-  const RunContext context{graph(), team, request.limits, request.observer, request.times};
+  const RunContext context{graph(), team, request.interrupts, request.observer, request.times};
   if (makes_outputs_ || phase->open) return run_in_phases(phase, request, context);
   run_whole(phase, request, context);
 }

@@ -61,12 +61,12 @@ class Session {
 
   /// Each pointer is to a dense tensor of the matching type, aligned for its elements. No output may overlap an input.
   /// The variables change only if the run succeeds.
-  void run(std::span<const void* const> inputs, std::span<void* const> outputs, const Limits& limits = {});
+  void run(std::span<const void* const> inputs, std::span<void* const> outputs, const Interrupts& interrupts = {});
   /// The same from and to tensors, which costs their allocation.
   std::vector<Tensor> compute(Tensors inputs);
   /// Runs node by node, which is slower, since nothing is fused across the file's nodes.
   void observe(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer,
-               const Limits& limits = {});
+               const Interrupts& interrupts = {});
   /// The same, by the primitives' own slow definitions.
   void observe_reference(std::span<const void* const> inputs, std::span<void* const> outputs, const Observer& observer);
   /// Runs once, and times each step.

@@ -164,10 +164,11 @@ Tensors Learner::evaluate(Tensors inputs) {
   return run(planned, inputs, {graph_, team});
 }
 
-Tensors Learner::train(Tensors inputs, const Limits& limits, const Observer* observer, std::vector<StepTime>* times) {
+Tensors Learner::train(Tensors inputs, const Interrupts& interrupts, const Observer* observer,
+                       std::vector<StepTime>* times) {
   const Planned& planned = plan(shapes_of(inputs), true, observer != nullptr);
   Team team(executor_.options().threads, executor_.options().cpus);
-  const Tensors all = run(planned, inputs, {graph_, team, limits, observer, times});
+  const Tensors all = run(planned, inputs, {graph_, team, interrupts, observer, times});
   const Tensors results = all.first(graph_.outputs.size() + predictions_.size());
   const Tensors gradients = all.subspan(results.size(), targets_.size());
   require_finite_loss(results.first(graph_.outputs.size()), progress_.runs + 1);

@@ -40,7 +40,7 @@ class Learner {
   std::vector<TensorType> prepare(std::span<const Shape> shapes, bool is_training = true);
 
   /// The results last until the next call. A loss that is not finite is an error, after which nothing has changed.
-  Tensors train(Tensors inputs, const Limits& limits = {}, const Observer* observer = nullptr,
+  Tensors train(Tensors inputs, const Interrupts& interrupts = {}, const Observer* observer = nullptr,
                 std::vector<StepTime>* times = nullptr);
   Tensors evaluate(Tensors inputs);
   /// Updates by what has been accumulated, if anything has.

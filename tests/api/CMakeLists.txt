@@ -1,6 +1,7 @@
 # These tests see what a user sees: the shared library and its public headers.
 sporeling_test(api sporeling::sporeling Threads::Threads)
 target_include_directories(api_test SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${FLATBUFFERS_INCLUDE_DIR})
+target_compile_definitions(api_test PRIVATE SPORELING_RELEASED="${PROJECT_SOURCE_DIR}/tests/released")
 set_target_properties(api_test PROPERTIES ENABLE_EXPORTS ON) # A custom operator is looked up in the program itself.
 
 # Those of many threads alone, for the thread sanitizer.

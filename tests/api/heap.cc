@@ -10,15 +10,29 @@ namespace {
 
 std::atomic<size_t> allocations = 0;
 std::atomic<size_t> bytes = 0;
-thread_local int64_t until_failure = -1;
+std::atomic<int64_t> living = 0;
+
+/// This thread counts its allocations, and fails those in the range.
+thread_local struct {
+  size_t count = 0;
+  size_t first = 0;
+  size_t end = 0;
+} failing;
 
 void* allocate(size_t size, std::align_val_t alignment = std::align_val_t{alignof(std::max_align_t)}) {
   ++allocations;
   bytes += size;
-  if (until_failure >= 0 && until_failure-- == 0) return nullptr;
+  if (const size_t index = failing.count++; index >= failing.first && index < failing.end) return nullptr;
   void* block = nullptr;
   const size_t boundary = std::max(static_cast<size_t>(alignment), sizeof block);
-  return posix_memalign(&block, boundary, std::max<size_t>(size, 1)) == 0 ? block : nullptr;
+  if (posix_memalign(&block, boundary, std::max<size_t>(size, 1)) != 0) return nullptr;
+  ++living;
+  return block;
+}
+
+void release(void* block) {
+  living -= block != nullptr ? 1 : 0;
+  std::free(block);
 }
 
 void* or_throw(void* block) { return block != nullptr ? block : throw std::bad_alloc(); }
@@ -31,10 +45,10 @@ void* operator new(size_t size, const std::nothrow_t&) noexcept { return allocat
 void* operator new(size_t size, std::align_val_t alignment, const std::nothrow_t&) noexcept {
   return allocate(size, alignment);
 }
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, size_t) noexcept { std::free(block); }
-void operator delete(void* block, std::align_val_t) noexcept { std::free(block); }
-void operator delete(void* block, size_t, std::align_val_t) noexcept { std::free(block); }
+void operator delete(void* block) noexcept { release(block); }
+void operator delete(void* block, size_t) noexcept { release(block); }
+void operator delete(void* block, std::align_val_t) noexcept { release(block); }
+void operator delete(void* block, size_t, std::align_val_t) noexcept { release(block); }
 
 namespace sporeling::test {
 
@@ -50,12 +64,13 @@ size_t bytes_allocated_in(const std::function<void()>& action) {
   return bytes - before;
 }
 
-bool fail_allocation(size_t index, const std::function<void()>& action) {
-  until_failure = static_cast<int64_t>(index);
+int64_t living_allocations() { return living; }
+
+bool fail_allocation(size_t index, bool persists, const std::function<void()>& action) {
+  failing = {0, index, persists ? SIZE_MAX : index + 1};
   action();
-  const bool has_failed = until_failure < 0;
-  until_failure = -1;
-  return has_failed;
+  failing.end = 0;
+  return failing.count > index;
 }
 
 }  // namespace sporeling::test

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <cstdint>
 
 // This program replaces `operator new`, for the library too.
 
@@ -13,7 +14,11 @@ size_t allocations_in(const std::function<void()>& action);
 /// The same in bytes, of which none is counted as freed.
 size_t bytes_allocated_in(const std::function<void()>& action);
 
-/// Runs `action` with this thread's allocation number `index`, counted from 0, failing. False if there were fewer.
-bool fail_allocation(size_t index, const std::function<void()>& action);
+/// The blocks that have been allocated and not freed.
+int64_t living_allocations();
+
+/// Runs `action` with this thread's allocation number `index`, counted from 0, failing, and if it `persists` all the
+/// later ones too. False if there were fewer.
+bool fail_allocation(size_t index, bool persists, const std::function<void()>& action);
 
 }  // namespace sporeling::test

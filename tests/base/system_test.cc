@@ -6,7 +6,10 @@
 #include <cstdint>
 #include <thread>
 #include <vector>
+#include <deque>
+#include <sys/resource.h>
 
+#include "base/control_groups.h"
 #include "base/cpus.h"
 #include "base/file_bytes.h"
 #include "base/memory.h"
@@ -43,6 +46,38 @@ TEST(FileBytes, StaysReadableAfterEviction) {
     file->evict(file->bytes().subspan(5000));
     EXPECT_TRUE(text_of(*file) == std::string(20000, 'a') + "end");
   }
+}
+
+TEST(FileBytes, KeepsWhatItHasReadAndRefusesTheRestOfAFileThatIsCut) {
+  const TemporaryFolder folder;
+  const std::string content(1 << 20, 'a');
+  const FileBytes file(folder.write("model", content));
+  const std::span<const std::byte> bytes = file.bytes();
+  file.evict(bytes.subspan(1 << 19));
+  folder.write("model", "");
+  EXPECT_EQ(std::ranges::count(file.part(0, 1 << 19), std::byte{'a'}), 1 << 19);
+  EXPECT_TRUE(fails([&] { file.bytes(); }, Fault::kFile, "changed since it was opened"));
+  EXPECT_TRUE(fails([&] { file.copy(5, 1); }, Fault::kFile, "changed since it was opened"));
+}
+
+TEST(FileBytes, GoesOnWithAFileThatIsReplaced) {
+  const TemporaryFolder folder;
+  const FileBytes file(folder.write("model", "old"));
+  std::filesystem::rename(folder.write("other", "newer"), file.path());
+  EXPECT_EQ(file.content(), "old");
+}
+
+TEST(FileBytes, MayBeMoreThanThereAreDescriptors) {
+  const TemporaryFolder folder;
+  const std::string path = folder.write("weight", "abc");
+  rlimit before{};
+  getrlimit(RLIMIT_NOFILE, &before);
+  const rlimit usual = {std::min<rlim_t>(1024, before.rlim_cur), before.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &usual);
+  std::deque<FileBytes> files;
+  EXPECT_NO_THROW(while (files.size() < 2000) files.emplace_back(path));
+  EXPECT_EQ(files.back().content(), "abc");
+  setrlimit(RLIMIT_NOFILE, &before);
 }
 
 TEST(FileBytes, ReadsAnEmptyFile) {
@@ -102,6 +137,18 @@ TEST_F(CpuQuota, IsNoneWithoutALimit) {
     root.write("sys/fs/cgroup/job/cpu.max", limit);
     EXPECT_FALSE(cpu_quota(root.path())) << limit;
   }
+}
+
+TEST_F(CpuQuota, HasItsLikeForMemory) {
+  describe("0::/pod/job\n", kUnified);
+  root.write("sys/fs/cgroup/pod/job/memory.max", "max\n");
+  EXPECT_FALSE(memory_quota(root.path()));
+  root.write("sys/fs/cgroup/pod/memory.max", "8589934592\n");
+  EXPECT_EQ(memory_quota(root.path()), int64_t{8} << 30);
+  describe("4:memory:/job\n", "31 22 0:27 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "536870912\n");
+  EXPECT_EQ(memory_quota(root.path()), 512 << 20);
 }
 
 TEST_F(CpuQuota, RoundsUpInAContainersOwnNamespace) {

@@ -1,11 +1,13 @@
 """Names come from a model's file, so they are only ever text."""
 
+import csv
 import re
 
 import numpy as np
 import pytest
 from onnx import helper
 
+from support import processes
 from support.commands import json_of, output_of
 from support.small_models import identity, port, save_model
 
@@ -81,3 +83,25 @@ def test_names_never_become_paths(sporeling, tmp_path):
         assert name in output_of(sporeling("run", model, "-i", "x.npy", "-o", "out", cwd=tmp_path))
     files = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*"))
     assert files == ["model.onnx", "out", "out/output_0.npy", "x.npy"]
+
+
+@pytest.mark.parametrize("name", ['=HYPERLINK("a","b")', "+1", "-1", "@A1", 'a",\n1,"b', "\t=1", "\x1b[2J"])
+def test_csv_holds_any_name_as_one_field_that_is_no_formula(build_dir, tmp_path, name):
+    nodes = [helper.make_node("MatMul", ["x", "w"], ["y"], name=name)]
+    ports = [port(each, "float32", [1, 32]) for each in "xy"]
+    save_model(tmp_path / "model.onnx", nodes, ports[:1], ports[1:], {"w": np.eye(32, dtype="f")})
+    (tmp_path / "config").write_text("[common_quant_param]\nquant_type=WEIGHT_QUANT\nmin_quant_weight_channel=0\ndebug_info_save_path=debug\n")
+    flags = ["--fmk=ONNX", "--modelFile=model.onnx", "--outputFile=out", "--configFile=config"]
+    assert is_plain(processes.run(build_dir / "bin/converter_lite", *flags, cwd=tmp_path))
+    _, (field, bits, _) = csv.reader((tmp_path / "debug/quantized_nodes.csv").read_text().splitlines())
+    assert bits == "8"
+    assert field[0] not in "=+-@"
+    assert field.removeprefix("'") == name.encode("unicode_escape").decode()
+
+
+def test_upstream_s_benchmark_escapes_them_too(build_dir, tmp_path):
+    name, shown = NAMES["escape sequence"]
+    model = model_with(tmp_path / "model.onnx", name)
+    printed = processes.run(build_dir / "bin/benchmark", f"--modelFile={model}", "--timeProfiling=true", "--loopCount=1")
+    assert shown in printed
+    assert is_plain(printed.replace("\t", ""))

@@ -163,5 +163,30 @@ TEST_F(Sources, FilesComeBackAsTheyWereWritten) {
   EXPECT_EQ(channels, 3);
 }
 
+TEST_F(Sources, AnAnnotationCannotNameAFileOutsideTheFolder) {
+  const std::string root = root_ / "set";
+  const auto coco = [&](const std::string& name) {
+    const std::string images = R"({"images": [{"id": 1, "file_name": ")" + name + R"("}], )";
+    return Coco(root, write("a.json", images + R"("annotations": [{"id": 1, "image_id": 1, "caption": "c"}]})"), "Captioning");
+  };
+  for (const std::string& name : {"in/../a"s, write("set/a", "")}) EXPECT_EQ(refusal_of(coco(name)), "accepted");
+  for (const std::string& name : {"../a"s, "../settings/a"s, write("a", ""), "a\\u0000"s})
+    EXPECT_THAT(refusal_of(coco(name)), HasSubstr("leads out of the folder"));
+  write("set/ImageSets/Segmentation/train.txt", "../../a\n");
+  EXPECT_THAT(refusal_of(VOC(root)), HasSubstr("leads out of the folder"));
+  write("set/testing_list.txt", "../a_nohash_0.wav\n");
+  EXPECT_THAT(refusal_of(SpeechCommands(root, "test")), HasSubstr("leads out of the folder"));
+}
+
+TEST_F(Sources, AFileThatIsCutWhileInUseGivesAnError) {
+  write_idx("train", "\1\2\3");
+  PullIterator rows;
+  MSTensorVec row;
+  ASSERT_EQ(rows.BuildAndLaunchTree(Mnist(root_, "train"), 1), kSuccess);
+  ASSERT_EQ(rows.GetNextRow(&row), kSuccess);
+  write("train-images-idx3-ubyte", "");
+  EXPECT_THAT(rows.GetNextRow(&row).GetErrDescription(), HasSubstr("changed since it was opened"));
+}
+
 }  // namespace
 }  // namespace mindspore::dataset

@@ -188,7 +188,7 @@ def test_recursion_and_explosion_are_refused(saved, sporeling):
     ]
     doubling.append(function("F40", [node("Identity", "a", "r")]))
     path = saved(model([node("own.F0", "x", "y")], {"x": X}, "y", functions=doubling))
-    assert_refused(sporeling("info", path), "expand to more than")
+    assert_refused(sporeling("info", path), "'expanded_nodes'")
 
 
 def test_every_unsupported_node_is_named_however_deep(saved, sporeling):

@@ -24,6 +24,12 @@ RANDOM = r"bernoulli|training_dropout(_default)?(_mask)?$"
 PLAIN_TYPES = {helper.np_dtype_to_tensor_dtype(np.dtype(code)) for code in "?bhilBHILefd"}
 
 
+@pytest.fixture(autouse=True)
+def no_seeds(monkeypatch):
+    """Fuzzing starts only from files that we build."""
+    monkeypatch.delenv("SPORELING_SEEDS", raising=False)
+
+
 def refusal_of(case):
     return next((reason for pattern, reason in REFUSALS.items() if re.search(pattern, case.name)), None)
 

@@ -42,7 +42,9 @@ def library(prefix):
 
 @pytest.fixture(scope="module")
 def exported(library):
-    return run("nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", library).splitlines()
+    symbols = run("nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", library).splitlines()
+    symbols.remove("sporeling::process_ledger()")  # Only the dataset library calls it.
+    return symbols
 
 
 @pytest.fixture(scope="module")
@@ -181,6 +183,15 @@ def test_exactly_the_public_api_is_exported(exported):
         owners.add(match[1])
     # The library has no code of its own for these.
     assert owners == (classes | functions) - {"IDelegate", "IKernel", "KernelInterface", "RowSource"}
+
+
+def test_the_exported_symbols_are_those_that_are_promised(library):
+    """Programs that were linked against a release need every one."""
+    libraries = [library, library.with_name("libsporeling-data.so")]
+    symbols = {name for each in libraries for name in run("nm", "--dynamic", "--defined-only", "--format=just-symbols", each).split()}
+    promised = set((CHECKOUT / "tests/released/symbols.txt").read_text().split())
+    assert promised - symbols == set(), "these are gone"
+    assert symbols - promised == set(), "these are new, and belong in tests/released/symbols.txt"
 
 
 def test_every_exported_function_is_called_by_a_test(exported, build_dir):

@@ -61,11 +61,21 @@ TEST(Builder, RefusesWhatIsPastItsLimitsAndAddsNothing) {
   const ValueId extents = builder.input("extents", {kI64, {kDynamic}});
   const ValueId vast = builder.integers(Integers{1 << 25, 1 << 25});
   EXPECT_TRUE(fails([&] { builder.add(Reshape{}, {x, extents}); }, Fault::kUnsupported, "only a run can tell"));
-  EXPECT_TRUE(fails([&] { builder.add(Broadcast{}, {x, vast}); }, Fault::kUnsupported, "2^48"));
+  EXPECT_TRUE(fails([&] { builder.add(Broadcast{}, {x, vast}); }, Fault::kPastLimit, "'tensor_bytes'"));
   EXPECT_TRUE(fails([&] { builder.add(Binary{}, {x, vast}); }, Fault::kInvalidModel, "differ in type"));
-  EXPECT_TRUE(fails([&] { builder.input("y", {kF32, {0, 1 << 25, 1 << 25}}); }, Fault::kUnsupported, "2^48"));
+  EXPECT_TRUE(fails([&] { builder.input("y", {kF32, {0, 1 << 25, 1 << 25}}); }, Fault::kPastLimit, "'tensor_bytes'"));
   EXPECT_TRUE(fails([&] { builder.input("y", {kF32, {-2}}); }, Fault::kInvalidModel, "negative extent"));
   EXPECT_EQ(builder.graph().nodes.size(), 3U);
+}
+
+TEST(Builder, LeavesALongComputationToTheRun) {
+  Builder builder;
+  const auto ones = [&](int64_t length) {
+    return builder.add(Broadcast{}, {builder.scalar(kF32, 1), builder.integers(Integers{1, 1, length})});
+  };
+  EXPECT_TRUE(builder[builder.add(Conv{{{{4}}}}, {ones(8), ones(4)})].is_constant());
+  // A megabyte of each makes 2^37 multiplies and adds.
+  EXPECT_FALSE(builder[builder.add(Conv{{{{1 << 18}}}}, {ones(1 << 19), ones(1 << 18)})].is_constant());
 }
 
 TEST(Graph, CountsUsesAndFlops) {

@@ -66,7 +66,7 @@ TEST(Broadcast, RepeatsBothWays) {
   EXPECT_TRUE(refuses(Broadcast{}, {f32({1}), integers({-1})}, "extent of -1"));
   EXPECT_TRUE(refuses(Broadcast{}, {f32({2}), integers({3})}, "do not broadcast"));
   EXPECT_TRUE(refuses(Broadcast{}, {f32({2}), i64({kDynamic})}, "rank", Fault::kUnsupported));
-  EXPECT_TRUE(refuses(Broadcast{}, {f32({2}), i64({int64_t{1} << 32})}, "limit is 12", Fault::kUnsupported));
+  EXPECT_TRUE(refuses(Broadcast{}, {f32({2}), i64({int64_t{1} << 32})}, "'rank' of 12", Fault::kPastLimit));
 }
 
 TEST(Concat, JoinsAlongAnyAxis) {

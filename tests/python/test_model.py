@@ -255,3 +255,23 @@ for _ in range(4):
 print(all(started.acquire() for _ in range(50)))
 """
     assert python("-c", script, parsed(tmp_path / "model.onnx", COUNTER)) == "True\n"
+
+
+def test_a_limit_is_the_process_s(tmp_path):
+    path, usual = two_layers(tmp_path / "model.onnx"), sporeling.get_limit("nodes")
+    sporeling.set_limit("nodes", 2)
+    try:
+        with pytest.raises(sporeling.Error, match="past the limit 'nodes' of 2"):
+            sporeling.load(path)
+    finally:
+        sporeling.set_limit("nodes", usual)
+    assert sporeling.load(path)(floats(4, 32)).shape == (4, 16)
+    with pytest.raises(ValueError, match="no limit named 'node'"):
+        sporeling.set_limit("node", 2)
+
+
+def test_a_name_in_a_traceback_cannot_steer_the_terminal():
+    made = model([node("Sprout", "x", "y")], {"x": floats(1)}, "y")
+    made.graph.node[0].name = "\x1b[2J\x9b\r"
+    with pytest.raises(sporeling.Error, match=r"'\\x1b\[2J\\x9b\\x0d'"):
+        sporeling.load(made.SerializeToString())

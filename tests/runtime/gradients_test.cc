@@ -13,6 +13,7 @@
 #include "runtime/reference_run.h"
 #include "support/graph_text.h"
 #include "support/sketch.h"
+#include "runtime/differences.h"
 
 namespace sporeling {
 namespace {
@@ -28,46 +29,8 @@ Graph graph_of(DType dtype, const std::vector<Shape>& shapes, const Formula& for
   return sketch.finish({formula(inputs)});
 }
 
-/// It has one more input, the result's gradient, and gives those of the others.
-Graph backward_of(Graph graph) {
-  std::vector<ValueId> sources;
-  sources.reserve(graph.inputs.size());
-  for (const Port& input : graph.inputs) sources.push_back(input.value);
-  const ValueId result = std::exchange(graph.outputs, {})[0].value;
-  Builder builder(std::move(graph), Builder::Sizes::kFinal);
-  const Seed seed = {result, builder.input("dy", TensorType(builder.type(result)))};
-  for (const ValueId gradient : differentiate(builder, {&seed, 1}, sources)) builder.output("", gradient);
-  return std::move(builder).finish();
-}
-
-double dot(const Tensor& a, const Tensor& b) {
-  double sum = 0;
-  for (int64_t i = 0; i < a.count(); ++i) sum += load<double>(a, i) * load<double>(b, i);
-  return sum;
-}
-
 void check_gradients(const std::vector<Shape>& shapes, const Formula& formula) {
-  constexpr double kStep = 1e-7;
-  const Graph forward = graph_of(DType::kF64, shapes, formula);
-  SCOPED_TRACE(describe(forward));
-  const Graph backward = backward_of(forward);
-  Random random(7);
-  const std::vector<Tensor> inputs = random_inputs(backward, random);
-  const std::vector<Tensor> values = evaluate_graph(backward, inputs);
-  for (size_t i = 0; i < shapes.size(); ++i) {
-    const Tensor direction = random_tensor(inputs[i].type(), random);
-    const auto height = [&](double distance) {
-      std::vector<Tensor> moved(inputs.begin(), inputs.end() - 1);
-      moved[i] = inputs[i].clone();
-      for (int64_t k = 0; k < direction.count(); ++k)
-        store(moved[i], k, load<double>(inputs[i], k) + distance * load<double>(direction, k));
-      return dot(evaluate_graph(forward, moved)[forward.outputs[0].value], inputs.back());
-    };
-    const Tensor& gradient = values[backward.outputs[i].value];
-    ASSERT_EQ(gradient.type(), inputs[i].type());
-    const double slope = (height(kStep) - height(-kStep)) / (2 * kStep);
-    EXPECT_NEAR(dot(gradient, direction), slope, 1e-5 * (1 + std::abs(slope))) << "input " << i;
-  }
+  check_by_differences(graph_of(DType::kF64, shapes, formula));
   check_graph(backward_of(graph_of(DType::kF32, shapes, formula)));
 }
 

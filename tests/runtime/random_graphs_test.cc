@@ -5,6 +5,12 @@
 
 #include "runtime/harness.h"
 #include "runtime/moves.h"
+#include "runtime/differences.h"
+#include "formats/read_model.h"
+#include "formats/write_model.h"
+#include "runtime/reference_run.h"
+#include "runtime/program.h"
+#include "support/graph_text.h"
 
 namespace sporeling::moves {
 namespace {
@@ -100,15 +106,16 @@ Shape random_shape(Random& random, int64_t rank, std::initializer_list<int> exte
   return shape;
 }
 
-TEST(RandomGraphs, SmallImages) {
-  const auto input = [](Random& random) {
+TensorType small_image(Random& random) {
     Shape shape = {random.pick({1, 1, 1, 2, 3}), random.pick({1, 2, 3, 4, 12, 16, 17, 24, 40}), random.between(1, 13)};
     if (!random.one_in(6)) shape.push_back(random.between(1, 13));
     if (random.one_in(40)) shape = {shape[0], 4, 3, 4, 5};
     if (random.one_in(60)) shape[0] = 0;
     return TensorType{DType::kF32, shape};
-  };
-  check_family({input, kImageMoves, 8000, 6}, 250,
+}
+
+TEST(RandomGraphs, SmallImages) {
+  check_family({small_image, kImageMoves, 8000, 6}, 250,
                {"winograd", "conv", "depthwise", "pool", "scale", "product", "pack", "resample", "residual", " > "});
 }
 
@@ -141,12 +148,13 @@ TEST(RandomGraphs, DepthFirstChains) {
   check_family({input, {block}, 100'000, 2}, 8, {"conv[^\n]* > depthwise[^\n]* > conv"});
 }
 
-TEST(RandomGraphs, SmallSequences) {
-  const auto input = [](Random& random) {
+TensorType small_sequence(Random& random) {
     return TensorType{DType::kF32,
                       random_shape(random, random.pick({0, 1, 2, 2, 3, 3, 3, 4, 4}), {1, 2, 3, 4, 6, 9, 17})};
-  };
-  check_family({input, kSequenceMoves, 6000, 8}, 300,
+}
+
+TEST(RandomGraphs, SmallSequences) {
+  check_family({small_sequence, kSequenceMoves, 6000, 8}, 300,
                {"product ", "products", "attention", "softmax", "normalize", "reduce", "logic", "elementwise", "copy"});
 }
 
@@ -167,6 +175,61 @@ TEST(RandomGraphs, EveryTypeOfElement) {
   const std::vector<Move> moves = {transpose, slice,  concatenate,      concatenate,     pad, select, reshape,
                                    broadcast, gather, exact_arithmetic, exact_arithmetic};
   check_family({input, moves, 3000, 10}, 200, {"copy", "reference Cast"});
+}
+
+/// Of either family of floats.
+Graph small_graph(Random& random) {
+  return random_graph(random.one_in(2) ? Family{small_image, kImageMoves, 2000, 4} : Family{small_sequence, kSequenceMoves, 1000, 6}, random);
+}
+
+TEST(RandomGraphs, ComeBackFromEachWriterAsTheyWere) {
+  constexpr int kSeeds = 200;
+  for (const auto format : {WriteOptions::Format::kOnnx, WriteOptions::Format::kMs}) {
+    int refusals = 0;
+    for_each_seed(kSeeds, [&](Random& random) {
+      const Graph graph = small_graph(random);
+      SCOPED_TRACE(describe(graph));
+      std::string file;
+      try {
+        file = write_model(graph, {format}).bytes;
+      } catch (const Error& error) {
+        ASSERT_EQ(error.fault(), Fault::kUnsupported) << error.what();
+        ++refusals;
+        return;
+      }
+      const std::vector<Tensor> inputs = random_inputs(graph, random);
+      const std::vector<Tensor> expected = evaluate_graph(graph, inputs);
+      Session session(std::make_shared<const Program>(read_model(std::make_shared<const FileBytes>(std::as_bytes(std::span(file))))), {});
+      ASSERT_EQ(session.input_types(), types_of(graph, graph.inputs));
+      const std::vector<Tensor> outputs = session.compute(inputs);
+      ASSERT_EQ(outputs.size(), graph.outputs.size());
+      for (size_t i = 0; i < outputs.size(); ++i) EXPECT_TRUE(is_close(outputs[i], expected[graph.outputs[i].value]));
+    });
+    EXPECT_LT(refusals, kSeeds / 4);
+  }
+}
+
+/// In float64, and with its last value as the one output. An input of another type becomes a constant.
+Graph widened(const Graph& graph, Random& random) {
+  Builder builder(Builder::Sizes::kFinal);
+  std::vector<ValueId> copies;
+  for (const Node& node : graph.nodes) {
+    std::vector<ValueId> operands;
+    for (const ValueId operand : node.operands) {
+      const bool widens = builder.dtype(copies[operand]) == DType::kF32 && !node.op.decides_shape(operands.size());
+      operands.push_back(widens ? builder.add(Cast{DType::kF64}, {copies[operand]}) : copies[operand]);
+    }
+    copies.push_back(node.op                         ? builder.add(node.op, operands)
+                     : node.is_constant()            ? builder.constant(node.value)
+                     : node.type.dtype == DType::kF32 ? builder.input("x", {DType::kF64, node.type.shape})
+                                                      : builder.constant(random_tensor(node.type, random)));
+  }
+  builder.output("y", builder.add(Cast{DType::kF64}, {copies.back()}));
+  return std::move(builder).finish();
+}
+
+TEST(RandomGraphs, HaveTheGradientsThatFiniteDifferencesShow) {
+  for_each_seed(150, [](Random& random) { check_by_differences(widened(small_graph(random), random)); });
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "core.h"
 #include "include/sporeling/inspect.h"
+#include "include/sporeling/last_error.h"
+#include "include/sporeling/limits.h"
 #include "include/sporeling/text_files.h"
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
@@ -13,6 +15,20 @@ NB_MODULE(_core, module) {
     check(sporeling::ReadConfig(file, &config));
     return config;
   });
+  module.def(
+      "set_limit",
+      [](const std::string& name, int64_t value) {
+        if (SporelingSetLimit(name.c_str(), value) != kMSStatusSuccess) throw nb::value_error(SporelingLastError());
+      },
+      "name"_a, "value"_a, "Changes one of the process's bounds on what a file may ask for. SECURITY.md lists them.");
+  module.def(
+      "get_limit",
+      [](const std::string& name) {
+        const int64_t value = SporelingGetLimit(name.c_str());
+        if (value < 0) throw nb::value_error(SporelingLastError());
+        return value;
+      },
+      "name"_a);
   bind_running(module);
   bind_writing(module);
   bind_training(module);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/limits.h"
 #include "formats/node_log.h"
 
 namespace sporeling::api::graph {
@@ -31,7 +32,7 @@ std::vector<NodeObject*> Reach::needs_of(const NodeObject& node) {
 
 const std::vector<NodeObject*>& Reach::captures_of(const GraphObject& graph) {
   if (const auto found = captures_.find(&graph); found != captures_.end()) return found->second;
-  require_support(++depth_ <= kMaxNesting, "graphs are recursive, or nested more than ", kMaxNesting, " deep");
+  check_limit(Limit::kNesting, ++depth_, "graphs are recursive, or nested too deep");
   const auto needs_within = [&](const NodeObject& node) {
     return node.graph == &graph ? needs_of(node) : std::vector<NodeObject*>();
   };

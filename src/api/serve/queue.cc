@@ -17,7 +17,7 @@ Queue::Queue(size_t workers, size_t most_waiting) : most_waiting_(most_waiting),
   std::iota(idle_.rbegin(), idle_.rend(), 0);
 }
 
-size_t Queue::take(const Limits& limits) {
+size_t Queue::take(const Interrupts& interrupts) {
   Waiter waiter;
   std::unique_lock lock(mutex_);
   if (std::ranges::count(holders_, std::this_thread::get_id()) > 0)
@@ -33,9 +33,10 @@ size_t Queue::take(const Limits& limits) {
 
   try {
     while (!waiter.worker) {
-      limits.check();
-      const auto next_look = limits.is_cancelled != nullptr ? Limits::Clock::now() + kPollingTime : limits.deadline;
-      waiter.is_served.wait_until(lock, std::min(next_look, limits.deadline));
+      interrupts.check();
+      const auto next_look =
+          interrupts.is_cancelled != nullptr ? Interrupts::Clock::now() + kPollingTime : interrupts.deadline;
+      waiter.is_served.wait_until(lock, std::min(next_look, interrupts.deadline));
     }
   } catch (...) {
     waiters_.remove(&waiter);

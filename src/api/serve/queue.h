@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/limits.h"
+#include "runtime/interrupts.h"
 
 namespace sporeling::api {
 
@@ -33,7 +33,7 @@ class Queue {
 
   /// Prefers the worker that was busy last, whose memory is warmest. Refuses if the queue is full, or if this thread
   /// has one already, which could wait for ever.
-  size_t take(const Limits& limits);
+  size_t take(const Interrupts& interrupts);
   bool take_if_idle(size_t worker);
 
  private:

@@ -69,13 +69,13 @@ void Workers::fit(BuiltModel& model, const std::vector<MSTensor>& inputs) const 
 
 void Workers::predict(const std::vector<MSTensor>& inputs, std::vector<MSTensor>* outputs,
                       const mindspore::MSKernelCallBack& before, const mindspore::MSKernelCallBack& after,
-                      const Limits& limits) {
+                      const Interrupts& interrupts) {
   std::vector<MSTensor> targets = non_null(outputs, "the vector for the outputs").empty() ? this->outputs() : *outputs;
   if (targets.size() != outputs_.size())
     refuse(mindspore::kLiteParamInvalid, "the model has ", outputs_.size(), " outputs, but got ", targets.size());
   for (const MSTensor& target : targets) non_null(target.impl().get(), "one of the outputs");
 
-  const Queue::Ticket ticket(queue_, queue_.take(limits));
+  const Queue::Ticket ticket(queue_, queue_.take(interrupts));
   BuiltModel& model = models_[ticket.worker()];
   fit(model, inputs);
   const bool is_direct = !model.session().makes_outputs();
@@ -89,7 +89,7 @@ void Workers::predict(const std::vector<MSTensor>& inputs, std::vector<MSTensor>
              output.spelled_type());
     output.data.borrow(make_room(*targets[i].impl(), output), output.size().value_or(0));
   }
-  model.predict(TensorList::of(inputs), before, after, limits);
+  model.predict(TensorList::of(inputs), before, after, interrupts);
   for (size_t i = 0; i < targets.size() && !is_direct; ++i) {
     const TensorImpl& output = *model.outputs()[i].impl();
     std::copy_n(output.bytes(), output.size().value_or(0), make_room(*targets[i].impl(), output));

@@ -22,7 +22,7 @@ class Workers {
 
   void predict(const std::vector<mindspore::MSTensor>& inputs, std::vector<mindspore::MSTensor>* outputs,
                const mindspore::MSKernelCallBack& before, const mindspore::MSKernelCallBack& after,
-               const Limits& limits);
+               const Interrupts& interrupts);
   void release_memory();
 
  private:

@@ -61,10 +61,10 @@ void Training::prepare(std::span<const TensorType> inputs) {
   }
 }
 
-void Training::step(Tensors inputs, const std::vector<mindspore::MSTensor>& predictions, const Limits& limits,
+void Training::step(Tensors inputs, const std::vector<mindspore::MSTensor>& predictions, const Interrupts& interrupts,
                     const Observer* observer) {
   has_changed = true;
-  const Tensors results = learner.train(inputs, limits, observer);
+  const Tensors results = learner.train(inputs, interrupts, observer);
   for (size_t i = 0; i < results.size(); ++i)
     deliver(results[i], i < outputs.size() ? outputs[i] : predictions[i - outputs.size()]);
 }

@@ -17,7 +17,7 @@ struct Training {
   /// Plans for train mode, and gives `outputs` their types.
   void prepare(std::span<const TensorType> inputs);
   /// Fills `outputs`, and `predictions`, which are the outputs in eval mode.
-  void step(Tensors inputs, const std::vector<mindspore::MSTensor>& predictions, const Limits& limits,
+  void step(Tensors inputs, const std::vector<mindspore::MSTensor>& predictions, const Interrupts& interrupts,
             const Observer* observer);
 
   void set_virtual_batch(int multiplier, float rate, float momentum);

@@ -1,6 +1,7 @@
 #include <sndfile.h>
 
 #include "base/file_bytes.h"
+#include "base/memory.h"
 #include "data/audio/signal.h"
 #include "data/core/boundary.h"
 #include "include/dataset/audio.h"
@@ -11,7 +12,7 @@ Sound read_sound(const std::string& path) {
   constexpr int64_t kMostSamples = int64_t{1} << 30;
   constexpr int64_t kBlock = 4096;
   const FileBytes bytes(path);
-  const std::string_view start = bytes.content().substr(0, 4);
+  const std::string start = bytes.copy(0, 4);
   expect(start == "RIFF" || start == "RIFX" || start == "RF64" || start == "fLaC" || start.starts_with("ID3"), path,
          " is neither WAV nor FLAC");
   SF_INFO info = {};
@@ -19,7 +20,7 @@ Sound read_sound(const std::string& path) {
   expect(file != nullptr, path, " is damaged: ", sf_strerror(nullptr));
 
   // Memory grows with what is decoded, whatever the header claims.
-  std::vector<float> samples;
+  CountedVector<float> samples;
   int64_t frames = 0;
   for (int64_t count = kBlock; count == kBlock; frames += count) {
     expect(frames * info.channels <= kMostSamples, path, " has more than 2^30 samples");

@@ -12,8 +12,8 @@ namespace sporeling::data {
 /// The columns of one sample.
 using Row = std::vector<Tensor>;
 
-template <typename T>
-Tensor tensor_of(DType dtype, const Shape& shape, const std::vector<T>& values) {
+template <typename T, typename Allocator = std::allocator<T>>
+Tensor tensor_of(DType dtype, const Shape& shape, const std::vector<T, Allocator>& values) {
   return Tensor::copy_of({dtype, shape}, values.data());
 }
 

@@ -1,11 +1,13 @@
 #include "data/image/image.h"
 
+#include "base/limits.h"
+
 namespace sporeling::data {
 
 void expect_size(Size size) {
   expect(size.height > 0 && size.width > 0, "an image of ", size.height, " x ", size.width, " pixels is empty");
-  expect(size.height <= kMaxPixels / size.width, "an image of ", size.height, " x ", size.width,
-         " is past the limit of ", kMaxPixels, " pixels");
+  if (size.height > limit_of(Limit::kImagePixels) / size.width)
+    fail_past(Limit::kImagePixels, concat("an image has ", size.height, " x ", size.width, " pixels"));
 }
 
 Image::Image(Tensor tensor) : tensor_(std::move(tensor)) {

@@ -8,8 +8,6 @@
 
 namespace sporeling::data {
 
-inline constexpr int64_t kMaxPixels = int64_t{1} << 28;
-
 struct Size {
   int64_t height = 0;
   int64_t width = 0;

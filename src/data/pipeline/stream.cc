@@ -30,7 +30,7 @@ class Prefetcher {
   Prefetcher& operator=(const Prefetcher&) = delete;
   ~Prefetcher() { end(nullptr); }
 
-  void add_worker() {
+  void add_worker() try {
     workers_.emplace_back([this] {
       try {
         while (fill_one()) continue;
@@ -39,6 +39,8 @@ class Prefetcher {
         end(std::current_exception());
       }
     });
+  } catch (const std::system_error& error) {
+    fail(Fault::kOutOfMemory, "cannot start a thread: ", error.what());
   }
 
   std::optional<Outcome> next() {

@@ -11,6 +11,12 @@ struct File {
   std::string path;
 };
 
+template <typename T>
+std::vector<T> one_or_all(const Json& value) {
+  if (value.is_array()) return value.get<std::vector<T>>();
+  return std::vector<T>(1, value.get<T>());
+}
+
 Tensor album_column(const Column& column, const Json& json, const fs::path& path, bool decodes) {
   const DType dtype = column.type.dtype;
   if (column.name == "id") {
@@ -22,11 +28,8 @@ Tensor album_column(const Column& column, const Json& json, const fs::path& path
   if (column.name == "image") return image_column(value, decodes);
   const auto count = static_cast<int64_t>(value.is_array() ? value.size() : 1);
   const Shape shape = value.is_array() ? Shape{count} : Shape{};
-  const auto all = [&]<typename T>(T) {
-    return value.is_array() ? value.get<std::vector<T>>() : std::vector{value.get<T>()};
-  };
-  if (dtype == DType::kString) return Tensor::of_strings(shape, all(std::string()));
-  return cast(is_float(dtype) ? tensor_of(DType::kF64, shape, all(0.0)) : tensor_of(DType::kI64, shape, all(int64_t{})),
+  if (dtype == DType::kString) return Tensor::of_strings(shape, one_or_all<std::string>(value));
+  return cast(is_float(dtype) ? tensor_of(DType::kF64, shape, one_or_all<double>(value)) : tensor_of(DType::kI64, shape, one_or_all<int64_t>(value)),
               dtype);
 }
 
@@ -148,7 +151,7 @@ Table coco(const fs::path& root, const std::string& path, const std::string& tas
     const Json json = Json::parse(text, take_annotation);
     for (const Json& image : json.at("images")) {
       if (auto scene = by_id.extract(image.at("id").get<int64_t>()))
-        scenes.emplace_back(std::move(scene.mapped())).path = root / image.at("file_name").get<std::string>();
+        scenes.emplace_back(std::move(scene.mapped())).path = inside(root, image.at("file_name").get<std::string>());
     }
     if (!by_id.empty())
       fail(Fault::kInvalidInput, "an annotation is for image ", by_id.begin()->first, ", which is not listed");

@@ -24,6 +24,15 @@ bool has_extension(const fs::path& file, const std::string& extension) {
   return strcasecmp(file.extension().c_str(), extension.c_str()) == 0;
 }
 
+fs::path inside(const fs::path& folder, const std::string& name) {
+  fs::path path = folder / name;
+  const fs::path start = fs::absolute(folder / ".").lexically_normal();
+  const fs::path descent = fs::absolute(path).lexically_normal().lexically_relative(start);
+  expect(name.find('\0') == name.npos && !descent.empty() && *descent.begin() != "..", "the name '", name,
+         "' leads out of the folder '", folder.string(), "'");
+  return path;
+}
+
 Tensor image_column(const std::string& path, bool decodes) {
   const Tensor bytes = bytes_tensor(FileBytes(path).content());
   return decodes ? naming(path, [&] { return decode_colour(bytes); }) : bytes;

@@ -14,6 +14,9 @@ Names entries_of(const fs::path& folder, bool wants_folders);
 /// In either case.
 bool has_extension(const fs::path& file, const std::string& extension);
 
+/// `folder / name`, for a name from an annotation, which may not lead out of it. A link there may.
+fs::path inside(const fs::path& folder, const std::string& name);
+
 /// The file's bytes, or its pixels as RGB.
 Tensor image_column(const std::string& path, bool decodes);
 

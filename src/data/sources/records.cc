@@ -10,14 +10,16 @@ namespace {
 
 using File = std::shared_ptr<const FileBytes>;
 
-/// `count` fields of `size` bytes in a mapped file.
+/// `count` fields of `size` bytes in a file.
 struct Fields {
   File file;
   size_t offset;
+  size_t size;
   size_t step;
   int64_t count;
 
-  const std::byte* at(int64_t index) const { return file->bytes().data() + offset + index * step; }
+  std::string at(int64_t index) const { return file->copy(offset + index * step, size); }
+  uint32_t label_at(int64_t index) const { return static_cast<uint8_t>(at(index)[0]); }
 };
 
 /// One file's worth of rows.
@@ -28,7 +30,7 @@ struct Part {
 
 /// The last label is the class.
 Table table_of(const Names& columns, const std::vector<Part>& parts,
-               const std::function<Tensor(const std::byte*)>& image_at) {
+               const std::function<Tensor(const char*)>& image_at) {
   const auto find = [parts](int64_t& index) {
     const Part* part = parts.data();
     for (; index >= part->images.count; ++part) index -= part->images.count;
@@ -38,14 +40,14 @@ Table table_of(const Names& columns, const std::vector<Part>& parts,
   for (const Part& part : parts) table.size += part.images.count;
   table.label = [find](int64_t index) {
     const Part part = find(index);
-    return static_cast<int64_t>(*part.labels.back().at(index));
+    return static_cast<int64_t>(part.labels.back().label_at(index));
   };
   table.sample = [find, image_at](int64_t index) {
     const Part part = find(index);
     const auto make = [part, index, image_at] {
-      Row row = {image_at(part.images.at(index))};
+      Row row = {image_at(part.images.at(index).data())};
       for (const Fields& labels : part.labels)
-        row.push_back(tensor_of(DType::kU32, {}, std::vector{static_cast<uint32_t>(*labels.at(index))}));
+        row.push_back(tensor_of(DType::kU32, {}, std::vector{labels.label_at(index)}));
       return row;
     };
     return Sample{make, part.images.file->path()};
@@ -70,20 +72,20 @@ Names stems_for(const std::string& usage, const Names& train, const Names& test,
 /// A header of the type, the rank and the extents, all big-endian, and then the bytes.
 Fields read_idx(const std::string& path, const Shape& field) {
   const auto file = std::make_shared<const FileBytes>(path);
-  const std::span<const std::byte> bytes = file->bytes();
   const size_t offset = 8 + 4 * field.rank();
+  const std::string header = file->copy(0, offset);
   const auto word = [&](size_t index) {
     int64_t value = 0;
-    for (const std::byte each : bytes.subspan(4 * index, 4)) value = value << 8 | static_cast<int64_t>(each);
+    for (const char each : header.substr(4 * index, 4)) value = value << 8 | static_cast<uint8_t>(each);
     return value;
   };
-  expect(bytes.size() >= offset && word(0) == 0x801 + field.rank(), path,
+  expect(header.size() == offset && word(0) == 0x801 + field.rank(), path,
          " is not an unpacked IDX file of the right kind");
   for (int axis = 0; axis < field.rank(); ++axis)
     expect(word(2 + axis) == field[axis], path, ": the images are not ", field);
   const size_t step = element_count(field);
-  expect(offset + word(1) * step <= bytes.size(), path, " is cut off");
-  return {file, offset, step, word(1)};
+  expect(offset + word(1) * step <= file->size(), path, " is cut off");
+  return {file, offset, step, step, word(1)};
 }
 
 Table mnist(const std::string& folder, const std::string& usage, const std::string& train, const std::string& test,
@@ -97,7 +99,7 @@ Table mnist(const std::string& folder, const std::string& usage, const std::stri
            " images");
     parts.push_back({images, {labels}});
   }
-  Table table = table_of({"image", "label"}, parts, [](const std::byte* bytes) {
+  Table table = table_of({"image", "label"}, parts, [](const char* bytes) {
     return Tensor::copy_of({DType::kU8, {28, 28, 1}}, bytes);
   });
   table.class_count = classes;
@@ -113,12 +115,12 @@ Table cifar(const std::string& folder, const std::string& usage, const Names& tr
   std::vector<Part> parts;
   for (const std::string& stem : stems_for(usage, train, {test}, path_of)) {
     const auto file = std::make_shared<const FileBytes>(path_of(stem));
-    expect(file->bytes().size() % step == 0, file->path(), " is cut off, or is not of this data set");
-    const auto count = static_cast<int64_t>(file->bytes().size() / step);
-    Part& part = parts.emplace_back(Part{Fields{file, label_count, step, count}});
-    for (size_t label = 0; label < label_count; ++label) part.labels.push_back({file, label, step, count});
+    expect(file->size() % step == 0, file->path(), " is cut off, or is not of this data set");
+    const auto count = static_cast<int64_t>(file->size() / step);
+    Part& part = parts.emplace_back(Part{Fields{file, label_count, step - label_count, step, count}});
+    for (size_t label = 0; label < label_count; ++label) part.labels.push_back({file, label, 1, step, count});
   }
-  Table table = table_of(columns, parts, [](const std::byte* bytes) {
+  Table table = table_of(columns, parts, [](const char* bytes) {
     return swap_axes(Tensor::copy_of({DType::kU8, {3, 32, 32}}, bytes), 3, 1024, {32, 32, 3});
   });
   table.class_count = classes;

@@ -53,9 +53,9 @@ void RowIndex::add(int64_t offset, int64_t size) {
 }
 
 int64_t RowIndex::scan_lines(const std::string& path, const std::function<void(int64_t, const std::string&)>& visit) {
-  const FileBytes mapped(path);
-  const auto decode = [&](std::FILE* spool) { std::fputs(read_text(mapped).c_str(), spool); };
-  std::FILE* file = is_utf16(mapped.content()) ? open(path, decode) : open(path);
+  const FileBytes source(path);
+  const auto decode = [&](std::FILE* spool) { std::fputs(read_text(source).c_str(), spool); };
+  std::FILE* file = is_utf16(source.copy(0, 4)) ? open(path, decode) : open(path);
   std::string line;
   for (int64_t offset = 0, number = 1;; offset += std::ssize(line), ++number) {
     line.clear();

@@ -26,7 +26,7 @@ std::set<std::string> listed(const fs::path& root, const std::string& usage) {
   std::set<std::string> paths;
   for (std::string& line : read_lines(root / (usage == "test" ? "testing_list.txt" : "validation_list.txt"))) {
     std::ranges::replace(line, '\\', '/');
-    if (!trimmed(line).empty()) paths.insert(root / trimmed(line));
+    if (!trimmed(line).empty()) paths.insert(inside(root, trimmed(line)));
   }
   return paths;
 }

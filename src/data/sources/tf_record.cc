@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/file_bytes.h"
+#include "base/limits.h"
 #include "data/sources/row_index.h"
 #include "data/sources/schema.h"
 #include "data/text/strings.h"
@@ -43,19 +44,25 @@ void inflate_into(const std::string& path, std::FILE* spool) {
   if (inflateInit2(&stream, MAX_WBITS + kEitherHeader) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
   std::vector<Bytef> block(1 << 16);
-  std::span<const std::byte> rest = file.bytes();
-  for (int status = Z_OK; (status != Z_STREAM_END || !rest.empty()) && std::ferror(spool) == 0;) {
+  std::string part;
+  size_t done = 0;
+  int64_t written = 0;
+  for (int status = Z_OK;
+       (status != Z_STREAM_END || stream.avail_in > 0 || done < file.size()) && std::ferror(spool) == 0;) {
     if (status == Z_STREAM_END) inflateReset(&stream);
-    const std::span<const std::byte> part = rest.first(std::min(rest.size(), block.size()));
-    stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(part.data()));
-    stream.avail_in = part.size();
+    if (stream.avail_in == 0) {
+      part = file.copy(done, block.size());
+      stream.next_in = reinterpret_cast<Bytef*>(part.data());
+      stream.avail_in = part.size();
+      done += part.size();
+    }
     stream.next_out = block.data();
     stream.avail_out = block.size();
     status = inflate(&stream, Z_NO_FLUSH);
     expect(status == Z_OK || status == Z_STREAM_END, "'", path, "' is cut off, or is not compressed in that way");
     std::fwrite(block.data(), 1, block.size() - stream.avail_out, spool);
-    file.evict(part);
-    rest = rest.subspan(part.size() - stream.avail_in);
+    written += std::ssize(block) - stream.avail_out;
+    check_limit(Limit::kFileBytes, written, "'", path, "' is too large once it is unpacked");
   }
 }
 

@@ -50,8 +50,8 @@ Table voc(const fs::path& root, bool detects, const std::string& usage, const Cl
        read_lines(root / "ImageSets" / (detects ? "Main" : "Segmentation") / (usage + ".txt"))) {
     const std::string id = trimmed(line);
     if (id.empty()) continue;
-    Picture picture = {root / "JPEGImages" / (id + ".jpg"), id};
-    if (detects) read_objects(root / "Annotations" / (id + ".xml"), given, picture);
+    Picture picture = {inside(root, "JPEGImages/" + id + ".jpg"), id};
+    if (detects) read_objects(inside(root, "Annotations/" + id + ".xml"), given, picture);
     for (const std::string& name : picture.classes) found[name];
     if (!detects || !picture.classes.empty()) pictures.push_back(std::move(picture));
   }

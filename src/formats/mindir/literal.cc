@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/limits.h"
 #include "formats/node_log.h"
 #include "formats/wire.h"
 #include "ir/elements.h"
@@ -67,7 +68,7 @@ Literal of_tensor(std::string_view tensor, bool is_surely_tensor) {
 }
 
 Literal read_nested(std::string_view attribute, int depth) {
-  require_support(depth <= kMaxNesting, "an attribute is nested more than ", kMaxNesting, " deep");
+  check_limit(Limit::kNesting, depth, "an attribute is nested too deep");
   // The older encoding spells the nesting here, as in "scalar:List[value1,]", over the repeated fields.
   const std::string_view reference = bytes_field(attribute, kReference);
   const int64_t type = integer_field(attribute, kType);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/limits.h"
 #include "formats/node_log.h"
 
 namespace sporeling::ms {
@@ -15,7 +16,7 @@ int depth_of(const Object& object) {
 }
 
 Object checked(Object object) {
-  require_support(depth_of(object) <= kMaxNesting, "tuples or choices are nested more than ", kMaxNesting, " deep");
+  check_limit(Limit::kNesting, depth_of(object), "tuples or choices are nested too deep");
   return object;
 }
 

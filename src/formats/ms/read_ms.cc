@@ -36,7 +36,7 @@ class Parser {
         is_v0_(file->content().substr(4, 4) != "MSL2"),
         dialect_{release_of(root_.bytes(ModelField::kVersion))},
         storage_(file),
-        log_(file->bytes().size()) {}
+        log_(file->size()) {}
 
   Graph read(const Reviser& reviser, bool keeps_weights) {
     model_.keeps_weights = keeps_weights;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/limits.h"
 #include "formats/ms/operator_table.h"
 #include "formats/node_log.h"
 
@@ -37,7 +38,7 @@ std::vector<FunctionId> targets_of(const Model& model, const Function& function,
     for (size_t i = chooses ? 1 : 0; i < (trait == Trait::kPartial ? 1 : node.inputs.size()); ++i) {
       const std::vector<FunctionId> some = targets(node.inputs[i]);
       all.insert(all.end(), some.begin(), some.end());
-      if (some.empty() || all.size() > kMaxNesting) {
+      if (some.empty() || std::ssize(all) > limit_of(Limit::kNesting)) {
         all.clear();
         break;
       }

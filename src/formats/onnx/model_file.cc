@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "formats/node_log.h"
 #include "formats/onnx/tensors.h"
 #include "formats/wire.h"
@@ -89,6 +90,11 @@ FileNode parse_node(std::string_view message, int depth) {
   return node;
 }
 
+void add_node(std::string_view message, int depth, FileGraph& graph) {
+  check_limit(Limit::kNodes, std::ssize(graph.nodes) + 1, "the model has too many nodes");
+  graph.nodes.push_back(parse_node(message, depth));
+}
+
 FileValue named(std::string_view name, std::string_view message, std::string_view role) {
   require(!name.empty(), "an ", role, " has no name");
   return {name, message};
@@ -99,11 +105,11 @@ FileValue parse_port(std::string_view message, std::string_view role) {
 }
 
 FileGraph parse_graph(std::string_view message, int depth) {
-  require_support(depth <= kMaxNesting, "subgraphs are nested more than ", kMaxNesting, " deep");
+  check_limit(Limit::kNesting, depth, "subgraphs are nested too deep");
   FileGraph graph;
   for (Fields field(message); field.next();) {
     switch (field.number()) {
-      case kNode: graph.nodes.push_back(parse_node(field.bytes(), depth)); break;
+      case kNode: add_node(field.bytes(), depth, graph); break;
       case kInitializer:
         graph.initializers.push_back(named(tensor_name(field.bytes()), field.bytes(), "initializer"));
         break;
@@ -130,7 +136,7 @@ void parse_function(std::string_view message, ModelFile& file) {
     switch (field.number()) {
       case kFunctionInput: function.body.inputs.push_back({field.bytes()}); break;
       case kFunctionOutput: function.body.outputs.push_back({field.bytes()}); break;
-      case kFunctionNode: function.body.nodes.push_back(parse_node(field.bytes(), 0)); break;
+      case kFunctionNode: add_node(field.bytes(), 0, function.body); break;
       case kFunctionOpset: add_opset(field.bytes(), function.opsets); break;
       case kFunctionAttribute: function.attribute_names += concat(field.bytes(), " "); break;
       case kFunctionDefault:

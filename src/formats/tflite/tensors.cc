@@ -100,12 +100,7 @@ TensorInfo read_tensor_info(const Table& tensor) {
 }
 
 Buffers::Buffers(const Table& model, std::string_view content, std::shared_ptr<const FileBytes> file)
-    : model_(model), content_(content), file_(std::move(file)), bytes_left_(most_expansion(content.size())) {}
-
-void Buffers::count(const TensorType& type) {
-  require_support(byte_size(type) <= bytes_left_, "the tensors are too large for the size of the file");
-  bytes_left_ -= byte_size(type);
-}
+    : model_(model), content_(content), file_(std::move(file)), unpacking_(content.size()) {}
 
 std::shared_ptr<Constant> Buffers::read(const Table& tensor, const TensorInfo& info) {
   require_support(tensor.scalar<uint32_t>(kExternalBuffer) == 0, "elements in another file are not supported");

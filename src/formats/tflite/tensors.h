@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/flat_table.h"
+#include "formats/storage.h"
 #include "ir/constant.h"
 
 namespace sporeling::tflite {
@@ -46,12 +47,12 @@ class Buffers {
 
  private:
   /// Many tensors may share a buffer, and a sparse one may be nearly all zeros.
-  void count(const TensorType& type);
+  void count(const TensorType& type) { unpacking_.count(byte_size(type)); }
 
   Table model_;
   std::string_view content_;
   std::shared_ptr<const FileBytes> file_;
-  size_t bytes_left_;
+  Unpacking unpacking_;
 };
 
 }  // namespace sporeling::tflite

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/limits.h"
 #include "ir/undecided.h"
 
 namespace sporeling {
@@ -69,7 +70,7 @@ Shape listed_extents(const Operand& operand) {
   check_list(operand, "extents", kDynamic);
   const int64_t rank = operand.shape[0];
   if (rank == kDynamic) throw Undecided();
-  require_support(rank <= kMaxRank, "its result has ", rank, " axes, and the limit is ", kMaxRank);
+  check_limit(Limit::kRank, rank, "its result has ", rank, " axes");
   if (operand.value == nullptr) return Dims::filled(static_cast<int>(rank), kDynamic);
   return Dims(operand.value->tensor().elements<const int64_t>());
 }

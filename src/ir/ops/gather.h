@@ -19,6 +19,7 @@ struct Gather {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  static double work(Operands /*operands*/, const Shape& /*result*/) { return 0; }
 };
 
 /// (x, indices of x's rank): each element comes from its own place in x, but for `axis`, where the index says.

@@ -77,6 +77,7 @@ struct MaxPoolGradient {
 
   static TensorType infer(Operands operands) { return {operands[1].dtype, operands[1].shape}; }
   void evaluate(Tensors operands, const Tensor& result) const;
+  double work(Operands operands, const Shape& /*result*/) const { return volume_of(operands[0].shape) * window.taps(); }
 };
 
 }  // namespace sporeling

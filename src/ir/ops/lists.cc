@@ -37,7 +37,7 @@ Value ListInsert::compute(Values operands) {
   if (position == std::ssize(items)) return operands[0].appended(operands[1].tensor());
   std::vector<Value> longer(items.begin(), items.end());
   longer.emplace(longer.begin() + checked_index(position, std::ssize(items)), operands[1].tensor());
-  return Value(std::move(longer));
+  return Value(longer);
 }
 
 Value ListSet::compute(Values operands) {
@@ -46,14 +46,14 @@ Value ListSet::compute(Values operands) {
   if (position == std::ssize(items)) return operands[0].appended(operands[2].tensor());
   std::vector<Value> changed(items.begin(), items.end());
   changed[checked_index(position, std::ssize(items))] = operands[2].tensor();
-  return Value(std::move(changed));
+  return Value(changed);
 }
 
 Value ListErase::compute(Values operands) {
   const Values items = operands[0].items();
   std::vector<Value> shorter(items.begin(), items.end());
   shorter.erase(shorter.begin() + checked_index(position_in(operands[1]), std::ssize(items)));
-  return Value(std::move(shorter));
+  return Value(shorter);
 }
 
 Value ListJoin::compute(Values operands) const { return join(operands[0].items()); }

@@ -11,7 +11,7 @@ struct MakeList {
   static constexpr std::string_view kName = "MakeList";
 
   static TensorType infer(Operands /*operands*/) { return TensorType::of(Form::kList); }
-  static Value compute(Values operands) { return Value(std::vector(operands.begin(), operands.end())); }
+  static Value compute(Values operands) { return Value(operands); }
 };
 
 /// (list): one of a node's results.

@@ -33,6 +33,7 @@ struct Slice {
   static bool decides_shape(size_t operand) { return operand > 0; }
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  static double work(Operands /*operands*/, const Shape& /*result*/) { return 0; }
 };
 
 /// (x, int64 extents): x repeated to the shape that its own and `extents` broadcast to.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "ir/ops/checks.h"
 #include "ir/ops/movement.h"
 #include "ir/ops/runs.h"
@@ -106,6 +107,7 @@ TensorType Determinant::infer(Operands operands) const {
 
 void Determinant::evaluate(Tensors operands, const Tensor& result) const {
   const int64_t n = operands[0].shape().back();
+  check_room_for(n * n * sizeof(double));
   std::vector<double> matrix(n * n);
   for (int64_t i = 0, count = result.count(); i < count; ++i) {
     load_run<double>(operands[0], i * n * n, 1, matrix);
@@ -124,6 +126,7 @@ TensorType Fourier::infer(Operands operands) const {
 
 void Fourier::evaluate(Tensors operands, const Tensor& result) const {
   const int64_t n = result.shape()[result.shape().rank() - 2];
+  check_room_for(16 * n * sizeof(Complex));
   Transform transform(n);
   std::vector<Complex> signal(n);
   const std::span parts(reinterpret_cast<double*>(signal.data()), 2 * n);

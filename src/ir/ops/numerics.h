@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "ir/op.h"
 
 // Rare numerical primitives. The first two allocate their working memory in each run.
@@ -12,6 +14,9 @@ struct Determinant {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  static double work(Operands operands, const Shape& /*result*/) {
+    return volume_of(operands[0].shape) * static_cast<double>(operands[0].shape.back() + 1);
+  }
 };
 
 /// (float x [..., n, 2]): the discrete Fourier transform of each n complex numbers. The inverse divides by n.
@@ -21,6 +26,9 @@ struct Fourier {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  static double work(Operands /*operands*/, const Shape& result) {
+    return 16 * volume_of(result) * std::log2(volume_of(result));
+  }
 };
 
 /// (int64 key [k], int64 extents): float64 numbers that are uniform between 0 and 1, both excluded. They depend on the

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "ir/op.h"
 
 // Primitives that choose and order elements, and give their int64 positions. Where the number chosen depends on data,
@@ -16,6 +18,9 @@ struct Sort {
   static bool decides_shape(size_t operand) { return operand == 1; }
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  static double work(Operands operands, const Shape& /*result*/) {
+    return volume_of(operands[0].shape) * std::log2(2 * volume_of(operands[0].shape));
+  }
 };
 
 /// (bool [n]) gives [n]: the elements that are true, and then -1.
@@ -34,6 +39,9 @@ struct Suppress {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  static double work(Operands /*operands*/, const Shape& result) {
+    return volume_of(result) * static_cast<double>(result.back());
+  }
 };
 
 }  // namespace sporeling

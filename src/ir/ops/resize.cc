@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "ir/elements.h"
 #include "ir/ops/arithmetic.h"
 #include "ir/ops/checks.h"
@@ -160,6 +161,7 @@ Resize::Taps Resize::taps(int axis, const Shape& x, int64_t output, Tensors targ
     require_support(reach < 0x1p29, "an antialiasing filter is too wide");
     result.count = 2 * static_cast<int>(reach);
   }
+  check_room_for(checked_mul(checked_mul(output, result.count), sizeof(int64_t) + sizeof(double)));
   result.indices.reserve(output * result.count);
   result.weights.reserve(output * result.count);
   // ONNX's own cases align the corners of the image before its extent is rounded down. ONNX Runtime does so after.

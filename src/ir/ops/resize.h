@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/memory.h"
 #include "ir/op.h"
 
 namespace sporeling {
@@ -40,9 +41,9 @@ struct Resize {
   /// `weights[o * count + t] * input[indices[o * count + t]]`. An axis that does not change has one tap.
   struct Taps {
     int count = 1;
-    std::vector<int64_t> indices;
-    std::vector<double> weights;
-    std::vector<int64_t> extrapolated;  ///< The outputs that a crop puts outside the input.
+    CountedVector<int64_t> indices;
+    CountedVector<double> weights;
+    CountedVector<int64_t> extrapolated;  ///< The outputs that a crop puts outside the input.
   };
   /// `targets` is the operands after x, and the extents are positive.
   Taps taps(int axis, const Shape& x, int64_t output, Tensors targets) const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "ir/op.h"
 #include "ir/ops/resize.h"
 
@@ -21,6 +23,9 @@ struct Sample {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  double work(Operands operands, const Shape& result) const {
+    return volume_of(result) * std::pow(filter == Resize::Filter::kCubic ? 4 : 2, operands[1].shape.back());
+  }
 };
 
 /// (x with two spatial axes, regions [n, 4] as left, top, right and bottom, the image of each [n]) gives
@@ -40,6 +45,10 @@ struct PoolRegions {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  double work(Operands operands, const Shape& result) const {
+    return volume_of(result) *
+           (samples > 0 ? 4 * volume_of({samples, samples}) : 4 + volume_of(operands[0].shape.slice(2, 4)));
+  }
 };
 
 }  // namespace sporeling

@@ -13,6 +13,7 @@ struct ShapeOf {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  static double work(Operands /*operands*/, const Shape& /*result*/) { return 0; }
 };
 
 /// (x, int64 extents). One extent may be -1, for what is left.

@@ -34,6 +34,7 @@ struct Pool {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  double work(Operands /*operands*/, const Shape& result) const { return volume_of(result) * window.taps(); }
 };
 
 /// (x): where in all of x, counted in row-major order, each window's first largest element is, or -1 if it has none.
@@ -43,6 +44,7 @@ struct PoolPositions {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  double work(Operands /*operands*/, const Shape& result) const { return volume_of(result) * window.taps(); }
 };
 
 }  // namespace sporeling

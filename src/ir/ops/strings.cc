@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "ir/elements.h"
 #include "ir/ops/checks.h"
 #include "ir/ops/walk.h"
@@ -19,15 +20,8 @@ void check_strings(Operands operands) {
   for (const Operand& operand : operands) require(operand.dtype == DType::kString, "expected strings, not ", operand);
 }
 
-template <typename Function>
-Tensor make_strings(const Shape& shape, const Function& function) {
-  std::vector<std::string> strings(element_count(shape));
-  for (int64_t i = 0; i < std::ssize(strings); ++i) strings[i] = function(i);
-  return Tensor::of_strings(shape, std::move(strings));
-}
-
-std::vector<std::string_view> split(std::string_view rest, std::string_view delimiter, int64_t most_splits) {
-  std::vector<std::string_view> parts;
+CountedVector<std::string_view> split(std::string_view rest, std::string_view delimiter, int64_t most_splits) {
+  CountedVector<std::string_view> parts;
   while (true) {
     if (delimiter.empty()) {
       rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
@@ -43,6 +37,7 @@ std::vector<std::string_view> split(std::string_view rest, std::string_view deli
 std::string change_case(std::string_view text, bool to_upper) {
   static const std::locale locale("C.UTF-8");
   const auto& coding = std::use_facet<std::codecvt<wchar_t, char, std::mbstate_t>>(locale);
+  check_room_for(8 * text.size());
   std::wstring wide(text.size(), 0);
   std::mbstate_t state{};
   const char* read = nullptr;
@@ -94,7 +89,10 @@ Value JoinStrings::compute(Values operands) {
     const Tensor& x = operands[operand].tensor();
     return x.string_at(offset_at(position, shape, repeating_strides(x.shape(), shape.rank())));
   };
-  return make_strings(shape, [&](int64_t i) { return concat(part(0, i), part(1, i)); });
+  return Tensor::make_strings(shape, [&](int64_t i) {
+    check_room_for(part(0, i).size() + part(1, i).size());
+    return concat(part(0, i), part(1, i));
+  });
 }
 
 TensorType SplitStrings::infer(Operands operands) {
@@ -105,7 +103,7 @@ TensorType SplitStrings::infer(Operands operands) {
 Value SplitStrings::compute(Values operands) const {
   const Tensor& x = operands[0].tensor();
   const Tensor counts({DType::kI64, x.shape()});
-  std::vector<std::vector<std::string_view>> parts;
+  CountedVector<CountedVector<std::string_view>> parts;
   int64_t most = 0;
   for (int64_t& count : counts.elements<int64_t>()) {
     count = std::ssize(parts.emplace_back(split(x.string_at(std::ssize(parts)), delimiter, most_splits)));
@@ -113,8 +111,9 @@ Value SplitStrings::compute(Values operands) const {
   }
   Shape shape = x.shape();
   shape.push_back(most);
-  const Tensor padded = make_strings(
-      shape, [&](int64_t i) { return i % most < std::ssize(parts[i / most]) ? parts[i / most][i % most] : ""; });
+  const Tensor padded = Tensor::make_strings(shape, [&](int64_t i) {
+    return std::string(i % most < std::ssize(parts[i / most]) ? parts[i / most][i % most] : "");
+  });
   return Value(std::vector<Value>{padded, counts});
 }
 
@@ -125,12 +124,12 @@ TensorType ChangeCase::infer(Operands operands) {
 
 Value ChangeCase::compute(Values operands) const {
   const Tensor& x = operands[0].tensor();
-  return make_strings(x.shape(), [&](int64_t i) { return change_case(x.string_at(i), to_upper); });
+  return Tensor::make_strings(x.shape(), [&](int64_t i) { return change_case(x.string_at(i), to_upper); });
 }
 
 Value Spell::compute(Values operands) const {
   const Tensor& x = operands[0].tensor();
-  if (to == DType::kString) return make_strings(x.shape(), [&](int64_t i) { return spelling_of(x, i); });
+  if (to == DType::kString) return Tensor::make_strings(x.shape(), [&](int64_t i) { return spelling_of(x, i); });
   const Tensor result({to, x.shape()});
   for (int64_t i = 0, count = x.count(); i < count; ++i) {
     const std::string_view text = x.string_at(i);

@@ -38,6 +38,11 @@ struct CountGrams {
 
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  double work(Operands operands, const Shape& /*result*/) const {
+    const int64_t length = operands[0].shape[1];
+    return volume_of(operands[0].shape) *
+           volume_of({std::min(most_skipped, length) + 1, std::min<int64_t>(std::ssize(column_of), length)});
+  }
 };
 
 /// (x [rows, features]) gives float64 [rows, targets]: the votes of the leaves that each row reaches in some trees.
@@ -68,6 +73,9 @@ struct Forest {
   void check() const;
   TensorType infer(Operands operands) const;
   void evaluate(Tensors operands, const Tensor& result) const;
+  double work(Operands /*operands*/, const Shape& result) const {
+    return volume_of({result[0], std::ssize(roots), std::ssize(branches)});
+  }
 };
 
 }  // namespace sporeling

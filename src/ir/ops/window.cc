@@ -28,6 +28,12 @@ void Window::check() const {
   }
 }
 
+double Window::taps() const {
+  double count = 1;
+  for (const WindowAxis& axis : axes) count *= static_cast<double>(axis.size);
+  return count;
+}
+
 WindowAxis Window::resolve(int axis, int64_t input) const {
   WindowAxis resolved = axes[axis];
   if (padding == Padding::kExplicit) return resolved;

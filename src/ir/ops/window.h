@@ -30,6 +30,7 @@ struct Window {
 
   /// Fails unless sizes, strides and dilations are positive, pads are not negative, and all are below 2^31.
   void check() const;
+  double taps() const;
   /// Spatial axis `axis` with its padding made explicit for a static input extent.
   WindowAxis resolve(int axis, int64_t input) const;
   /// Dynamic if `input` is. Fails if the padded input is smaller than the window.

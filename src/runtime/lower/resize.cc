@@ -14,8 +14,8 @@ struct Pass {
   int position = 0;  ///< In the order of memory.
   int64_t extent = 0;
   int count = 1;
-  std::vector<int64_t> indices;
-  std::vector<float> weights;
+  CountedVector<int64_t> indices;
+  CountedVector<float> weights;
 };
 
 bool changes_nothing(const Resize::Taps& taps, int64_t input) {

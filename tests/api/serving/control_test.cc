@@ -3,13 +3,14 @@
 #include <future>
 
 #include "api/helpers.h"
+#include "support/scoped_limit.h"
 
 namespace sporeling::test {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-TEST(Limits, EndARunAndLeaveTheModelUsable) {
+TEST(RunLimits, EndARunAndLeaveTheModelUsable) {
   Model model = built(dense_model());
   const std::vector<MSTensor> inputs = {tensor_of({1, 3}, {1, 2, 3})};
   std::vector<MSTensor> outputs;
@@ -22,7 +23,8 @@ TEST(Limits, EndARunAndLeaveTheModelUsable) {
   EXPECT_THAT(values_of(outputs.at(0)), ElementsAre(5.5, 7));
 }
 
-TEST(Limits, EndALoopThatNeverWould) {
+TEST(RunLimits, EndALoopThatNeverWould) {
+  const ScopedLimit any_count("loop_iterations", INT64_MAX);
   Model model = built(OnnxWriter().input("x", {2}).doubling_loop("", "x", "y").output("y", {2}).bytes());
   const std::vector<MSTensor> inputs = {tensor_of({2}, {1, 2})};
   std::vector<MSTensor> outputs;

@@ -8,7 +8,7 @@
 namespace sporeling {
 
 /// What may end a run early. It is looked at before each step of a plan, and so in each iteration of a loop.
-struct Limits {
+struct Interrupts {
   using Clock = std::chrono::steady_clock;
 
   const std::atomic<bool>* is_cancelled = nullptr;

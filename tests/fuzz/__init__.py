@@ -1,0 +1,1 @@
+"""Fuzzing. `python -m fuzz --help`, from the folder above, explains it."""
