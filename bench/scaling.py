@@ -40,13 +40,21 @@ def write_layers(path: Path, count: int, width: int) -> Path:
 def inference(model: Path, shape: str) -> Figures:
     command = [program("sporeling"), "bench", model, "--shape", shape, "--threads", "1", "--runs", "5", "--json"]
     result = json.loads(subprocess.check_output(list(map(str, command))))
-    return {"load": result["load_ms"], "run": result["latency_ms"]["p50"], "memory": result["peak_memory_bytes"] / 2**20}
+    return {
+        "load": result["load_ms"],
+        "run": result["latency_ms"]["p50"],
+        "memory": result["peak_memory_bytes"] / 2**20,
+    }
 
 
 def by_nodes(folder: Path, scale: int, suffix: str = ".onnx") -> Callable[[], Figures]:
     model = write_layers(folder / "model.onnx", 1000 * scale, 16)
     if suffix != model.suffix:
-        subprocess.run([program("sporeling"), "convert", model, model.with_suffix(suffix), "--no-compare"], capture_output=True, check=True)
+        subprocess.run(
+            [program("sporeling"), "convert", model, model.with_suffix(suffix), "--no-compare"],
+            capture_output=True,
+            check=True,
+        )
     return lambda: inference(model.with_suffix(suffix), "8,16")
 
 

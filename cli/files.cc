@@ -52,6 +52,8 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
   constexpr const char* kCreate = "wbx";
 #endif
   const std::string temporary = text("{}.{:08x}.tmp", path, std::random_device()());
+  const std::filesystem::path from = path_of(temporary);
+  const std::filesystem::path to = path_of(path);
   std::unique_ptr<std::FILE, CloseFile> file(std::fopen(temporary.c_str(), kCreate));
   const bool created = file != nullptr;
   const auto write = [&](std::string_view part) {
@@ -60,7 +62,7 @@ void replace_file(const std::string& path, std::initializer_list<std::string_vie
   std::error_code cause;
   if (created && std::all_of(parts.begin(), parts.end(), write) && sync_file(file.get()) &&
       std::fclose(file.release()) == 0) {
-    std::filesystem::rename(path_of(temporary), path_of(path), cause);
+    std::filesystem::rename(from, to, cause);
     if (!cause) return;
   } else {
     cause.assign(errno, std::generic_category());

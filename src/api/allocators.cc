@@ -19,12 +19,14 @@ class LibraryAllocator final : public mindspore::Allocator {
 
   using Allocator::Malloc;
   void* Malloc(size_t size) override {
-    return value_of([&] {
-      const std::shared_ptr<std::byte> memory = allocate_bytes(size);
-      const auto lock = lock_bookkeeping();
-      blocks_.emplace(memory.get(), Block{memory});
-      return memory.get();
-    });
+    return value_of([&] { return allocate(size); });
+  }
+  /// Throws where `Malloc` gives null.
+  void* allocate(size_t size) {
+    const std::shared_ptr<std::byte> memory = allocate_bytes(size);
+    const auto lock = lock_bookkeeping();
+    blocks_.emplace(memory.get(), Block{memory});
+    return memory.get();
   }
 
   void Free(void* ptr) override { try_free(ptr); }
@@ -70,7 +72,9 @@ class LibraryAllocator final : public mindspore::Allocator {
 std::shared_ptr<std::byte> allocate_from(const std::shared_ptr<mindspore::Allocator>& allocator, size_t size) {
   if (!allocator) return allocate_bytes(size);
   // An allocator may answer a request for nothing with null.
-  void* block = allocator->Malloc(std::max<size_t>(size, 1));
+  const size_t asked = std::max<size_t>(size, 1);
+  auto* const ours = dynamic_cast<LibraryAllocator*>(allocator.get());
+  void* const block = ours != nullptr ? ours->allocate(asked) : allocator->Malloc(asked);
   if (block == nullptr) fail(Fault::kOutOfMemory, "cannot allocate ", size, " bytes");
   return {static_cast<std::byte*>(block), [allocator](std::byte* memory) { allocator->Free(memory); }};
 }

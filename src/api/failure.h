@@ -27,7 +27,7 @@ template <typename... Parts>
 
 template <typename... Parts>
 [[noreturn, gnu::always_inline]] inline void refuse(mindspore::StatusCode code, const Parts&... message) {
-  refuse_with_parts<Part<Parts>...>(code, message...);
+  refuse_with_parts<MessagePart<Parts>...>(code, message...);
 }
 
 /// `*pointer`, or a refusal with `kLiteNullptr` that calls it `what`.

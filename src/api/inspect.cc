@@ -107,7 +107,8 @@ mindspore::Status Check(mindspore::Model& model, double tolerance, CheckReport* 
     }
     const api::ModelAccess access(model);
     api::BuiltModel& built = access.to_run();
-    destination = report_of(built.session().graph(), built.check(tolerance));
+    const auto comparison = built.check(tolerance);  // It may replace the graph, if the model has been trained.
+    destination = report_of(built.session().graph(), comparison);
   });
 }
 

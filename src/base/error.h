@@ -22,7 +22,7 @@ enum class Fault {
 /// The one exception that the library throws; the API turns it into a Status.
 class Error : public std::runtime_error {
  public:
-  /// A NUL, which a name in a file may hold and which would end `what()` early, is spelt \x00.
+  /// Control characters, which a name in a file may hold, are spelt as \x00 is, so that they cannot steer a terminal.
   Error(Fault fault, const std::string& message);
 
   Fault fault() const { return fault_; }
@@ -40,7 +40,7 @@ template <typename... Parts>
 
 template <typename... Parts>
 [[noreturn, gnu::always_inline]] inline void fail(Fault fault, const Parts&... message) {
-  fail_with_parts<Part<Parts>...>(fault, message...);
+  fail_with_parts<MessagePart<Parts>...>(fault, message...);
 }
 
 /// Fails with `kInvalidModel` unless `condition` holds.

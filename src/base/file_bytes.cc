@@ -1,12 +1,22 @@
 #include "base/file_bytes.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/file_image.h"
 #include "base/memory.h"
 
 namespace sporeling {
+namespace {
+
+/// Evicting costs a system call, which a few pages are not worth.
+constexpr size_t kLeastEviction = size_t{32} << 10;
+/// Bounds what a copy holds twice.
+constexpr size_t kCopyChunk = size_t{2} << 20;
+constexpr size_t kLargestSpare = size_t{16} << 20;
+
+}  // namespace
 
 FileBytes::FileBytes(const std::string& path)
     : path_(path), image_(std::make_unique<os::FileImage>(path)), bytes_(image_->bytes()) {}
@@ -25,6 +35,35 @@ std::string FileBytes::copy(size_t offset, size_t size) const {
   std::string text(part.size(), 0);
   image_->copy(part, reinterpret_cast<std::byte*>(text.data()));
   return text;
+}
+
+void FileBytes::lend(std::span<const std::byte> part, const std::function<void(const std::byte*)>& reader) const {
+  if (!image_ || image_->is_fetched(part)) {
+    reader(part.data());
+    if (part.size() >= kLeastEviction) evict(part);
+    return;
+  }
+  // The buffer is taken, because the reader may read another part.
+  size_t size = std::exchange(spare_size_, 0);
+  std::shared_ptr<std::byte> buffer = std::move(spare_);
+  if (size < part.size()) {
+    buffer.reset();
+    size = part.size() > kLargestSpare ? part.size() : std::bit_ceil(part.size());
+    buffer = allocate_bytes(size);
+  }
+  image_->copy(part, buffer.get());
+  reader(buffer.get());
+  if (size > kLargestSpare) return;
+  spare_ = std::move(buffer);
+  spare_size_ = size;
+}
+
+void FileBytes::move_out(std::span<const std::byte> part, std::byte* destination) const {
+  if (image_ && !image_->is_fetched(part)) return image_->copy(part, destination);
+  for (size_t done = 0; done < part.size(); done += kCopyChunk) {
+    const auto chunk = part.subspan(done, std::min(kCopyChunk, part.size() - done));
+    lend(chunk, [&](const std::byte* bytes) { std::copy_n(bytes, chunk.size(), destination + done); });
+  }
 }
 
 std::shared_ptr<const FileBytes> FileBytes::clone() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -31,6 +32,12 @@ class FileBytes {
   std::string_view content() const { return {reinterpret_cast<const char*>(bytes().data()), size()}; }
   /// The range must lie inside.
   std::span<const std::byte> part(size_t offset, size_t size) const { return fetch(bytes_.subspan(offset, size)); }
+  /// Where the bytes lie, without reading any. Only those that have been fetched may be looked at.
+  std::span<const std::byte> addresses() const { return bytes_; }
+  /// Shows `reader` the bytes of a part, of which this then keeps no large one in memory.
+  void lend(std::span<const std::byte> part, const std::function<void(const std::byte*)>& reader) const;
+  /// Copies a part, and keeps no large one either.
+  void move_out(std::span<const std::byte> part, std::byte* destination) const;
   /// Up to `size` bytes, of which this keeps nothing in memory.
   std::string copy(size_t offset, size_t size) const;
   /// All of it, apart from the disk or the caller's buffer.
@@ -49,6 +56,9 @@ class FileBytes {
   std::vector<std::byte> owned_;
   std::unique_ptr<os::FileImage> image_;
   std::span<const std::byte> bytes_;
+  /// What `lend` reads into. Using it again saves the system clearing new pages for each weight.
+  mutable std::shared_ptr<std::byte> spare_;
+  mutable size_t spare_size_ = 0;
 };
 
 }  // namespace sporeling

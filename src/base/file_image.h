@@ -19,6 +19,7 @@ class FileImage {
   /// The addresses of the file's bytes. Only what has been fetched may be read.
   std::span<const std::byte> bytes() const;
   void fetch(std::span<const std::byte> part);
+  bool is_fetched(std::span<const std::byte> part) const;
   /// Gives back the memory of a part, until it is fetched again.
   void evict(std::span<const std::byte> part);
   /// Needs no fetch, and any number of threads may call it.

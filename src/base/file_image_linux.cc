@@ -118,6 +118,13 @@ void FileImage::fetch(std::span<const std::byte> part) {
   }
 }
 
+bool FileImage::is_fetched(std::span<const std::byte> part) const {
+  if (part.empty()) return true;
+  const int64_t offset = part.data() - state_->start;
+  const auto end = state_->is_fetched.begin() + ceil_div(offset + std::ssize(part), state_->page);
+  return std::find(state_->is_fetched.begin() + offset / state_->page, end, false) == end;
+}
+
 void FileImage::evict(std::span<const std::byte> part) {
   State& state = *state_;
   const int64_t offset = part.data() - state.start;

@@ -57,6 +57,8 @@ std::span<const std::byte> FileImage::bytes() const { return state_->view; }
 
 void FileImage::fetch(std::span<const std::byte> /*part*/) {}
 
+bool FileImage::is_fetched(std::span<const std::byte> /*part*/) const { return true; }
+
 // Unlocking pages that are not locked takes them out of the working set.
 void FileImage::evict(std::span<const std::byte> part) {
   VirtualUnlock(const_cast<std::byte*>(part.data()), part.size());

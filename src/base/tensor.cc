@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
 #include "base/integers.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -22,7 +23,11 @@ void append(std::string& text, const TensorType& type) {
   }
 }
 
-Tensor::Tensor(const TensorType& type) : type_(type), data_(allocate_bytes(byte_size(type))) {}
+Tensor::Tensor(const TensorType& type) : type_(type) {
+  if (type.form == Form::kTensor && !is_static(type.shape))
+    fail(Fault::kInvalidInput, "a ", type, " tensor has no size");
+  data_ = allocate_bytes(byte_size(type));
+}
 
 Tensor Tensor::borrow(const TensorType& type, void* data) {
   Tensor tensor;
@@ -38,6 +43,8 @@ Tensor Tensor::copy_of(const TensorType& type, const void* data) {
 }
 
 Tensor Tensor::of_strings(const Shape& shape, std::vector<std::string> strings) {
+  if (element_count(shape) != std::ssize(strings))
+    fail(Fault::kInvalidInput, strings.size(), " strings cannot have the shape ", shape);
   return make_strings(shape, [&](int64_t position) { return std::move(strings[position]); });
 }
 
@@ -49,6 +56,7 @@ Tensor Tensor::make_strings(const Shape& shape, const std::function<std::string(
 
     ~Storage() { uncount_memory(counted); }
   };
+  if (!is_static(shape)) fail(Fault::kInvalidInput, "strings cannot have the shape ", shape);
   const auto storage = std::make_shared<Storage>();
   const int64_t count = element_count(shape);
   check_room_for(checked_mul(count, sizeof(std::string) + sizeof(void*)));

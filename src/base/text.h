@@ -18,7 +18,8 @@ void append(std::string& text, T number) {
 
 /// How a part of a message is passed. Literals of any length then share one instance of a template.
 template <typename T>
-using Part = std::conditional_t<std::is_array_v<T>, const char*, std::conditional_t<std::is_scalar_v<T>, T, const T&>>;
+using MessagePart =
+    std::conditional_t<std::is_array_v<T>, const char*, std::conditional_t<std::is_scalar_v<T>, T, const T&>>;
 
 template <typename... Parts>
 std::string concat_parts(Parts... parts) {
@@ -29,7 +30,7 @@ std::string concat_parts(Parts... parts) {
 
 template <typename... Parts>
 [[gnu::always_inline]] inline std::string concat(const Parts&... parts) {
-  return concat_parts<Part<Parts>...>(parts...);
+  return concat_parts<MessagePart<Parts>...>(parts...);
 }
 
 }  // namespace sporeling

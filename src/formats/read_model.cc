@@ -8,6 +8,7 @@
 #include "formats/mindir/read_mindir.h"
 #include "formats/ms/read_ms.h"
 #include "formats/ms/write/restate.h"
+#include "formats/onnx/outline.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/tflite/read_tflite.h"
 #include "ir/ops/training.h"
@@ -38,23 +39,24 @@ void refuse_known_signature(std::string_view content) {
 bool is_onnx_text(std::string_view content) { return content[0] == '\x08' && content[2] == '\x12'; }
 
 Graph read_plain(const std::shared_ptr<const FileBytes>& file, const ReadOptions& options) {
-  const std::string_view content = file->content();
-  require(!content.empty(), "the file is empty");
-  require(!is_encrypted(content), "the file is encrypted, and needs its key");
+  constexpr size_t kLongestSignature = 32;
+  const std::string head = file->copy(0, kLongestSignature);
+  require(!head.empty(), "the file is empty");
+  require(!is_encrypted(head), "the file is encrypted, and needs its key");
   const auto revised = [&](Graph graph) {
     return options.reviser ? ms::revise_as_written(std::move(graph), options.reviser) : std::move(graph);
   };
-  if (content.size() >= 8 && content.substr(4, 4) == "TFL3" && !is_onnx_text(content)) {
+  if (head.size() >= 8 && head.substr(4, 4) == "TFL3" && !is_onnx_text(head)) {
     return revised(tflite::read_tflite(file, options.signature, options.keeps_weights));
   }
   if (!options.signature.empty()) fail(Fault::kInvalidArgument, "only a TFLite model has signatures");
-  if (ms::is_ms(content)) return ms::read_ms(file, options.resolve_custom, options.reviser, options.keeps_weights);
-  if (mindir::is_mindir(content)) return revised(mindir::read_mindir(file, options.secret, options.keeps_weights));
+  if (ms::is_ms(head)) return ms::read_ms(file, options.resolve_custom, options.reviser, options.keeps_weights);
+  if (mindir::is_mindir(head)) return revised(mindir::read_mindir(file, options.secret, options.keeps_weights));
   try {
-    return revised(onnx::read_onnx(content, file, options.resolve_custom, options.keeps_weights));
+    return revised(onnx::read_onnx(onnx::fetch_outline(*file), file, options.resolve_custom, options.keeps_weights));
   } catch (const Error& error) {
     // ONNX has no signature, and its first bytes are free text that could hold another format's.
-    if (error.fault() == Fault::kInvalidModel) refuse_known_signature(content);
+    if (error.fault() == Fault::kInvalidModel) refuse_known_signature(head);
     throw;
   }
 }

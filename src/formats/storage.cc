@@ -60,7 +60,7 @@ Storage::Part Storage::external(std::string_view location, uint64_t offset, uint
   const size_t whole = found->second->size();
   require(offset <= whole && size <= whole - offset, "its external data takes ", size, " bytes from offset ", offset,
           ", but '", location, "' has only ", whole);
-  return {{reinterpret_cast<const char*>(found->second->part(offset, size).data()), size}, found->second};
+  return {{reinterpret_cast<const char*>(found->second->addresses().data() + offset), size}, found->second};
 }
 
 void Unpacking::count(size_t bytes) {

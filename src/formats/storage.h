@@ -38,9 +38,9 @@ class Storage {
     std::string_view bytes;
     std::shared_ptr<const FileBytes> file;
   };
-  /// `size` bytes of the file at `location`, which must be a relative path that stays inside the model's folder. Links
-  /// may lead only into that folder, or, where the model is a link itself, into the folder that it leads to. That is
-  /// how a Hugging Face cache is laid out.
+  /// `size` bytes, not yet fetched, of the file at `location`, which must be a relative path that stays inside the
+  /// model's folder. Links may lead only into that folder, or, where the model is a link itself, into the folder that
+  /// it leads to. That is how a Hugging Face cache is laid out.
   Part external(std::string_view location, uint64_t offset, uint64_t size);
 
   void count_expansion(size_t bytes) { unpacking_.count(bytes); }

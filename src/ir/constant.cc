@@ -11,11 +11,6 @@
 namespace sporeling {
 namespace {
 
-/// Evicting costs a system call, which a few pages are not worth.
-constexpr size_t kLeastEviction = size_t{32} << 10;
-
-/// Bounds what a copy holds twice.
-constexpr size_t kCopyChunk = size_t{2} << 20;
 constexpr int64_t kFewElements = 4096;
 
 bool is_packed(const TensorType& type) { return bits_of(type.dtype) <= 4 && type.dtype != DType::kBool; }
@@ -46,20 +41,23 @@ Tensor Constant::tensor() const {
 
 void Constant::read(const std::function<void(const std::byte*)>& reader) const {
   if (!lender_) return reader(tensor().bytes());
-  lender_->fetch(loan_);
-  is_packed(type_) ? reader(unpack_bits(type_, loan_).bytes()) : reader(loan_.data());
-  if (loan_.size() >= kLeastEviction) lender_->evict(loan_);
+  // The reader may end the loan, so the lender is held until it returns.
+  std::shared_ptr(lender_)->lend(loan_, [&](const std::byte* bytes) {
+    reader(is_packed(type_) ? unpack_bits(type_, {bytes, loan_.size()}).bytes() : bytes);
+  });
 }
 
 void Constant::end_loan() const {
   if (quantized_) quantized_->elements->end_loan();
   if (!lender_) return;
-  tensor_ = is_packed(type_) ? unpack_bits(type_, lender_->fetch(loan_)) : Tensor(type_);
-  for (size_t done = 0; done < loan_.size(); done += kCopyChunk) {
-    const auto chunk = loan_.subspan(done, std::min(kCopyChunk, loan_.size() - done));
-    if (!is_packed(type_)) std::ranges::copy(lender_->fetch(chunk), tensor_.bytes() + done);
-    if (chunk.size() >= kLeastEviction) lender_->evict(chunk);
+  Tensor own;
+  if (is_packed(type_)) {
+    lender_->lend(loan_, [&](const std::byte* bytes) { own = unpack_bits(type_, {bytes, loan_.size()}); });
+  } else {
+    own = Tensor(type_);
+    lender_->move_out(loan_, own.bytes());
   }
+  tensor_ = std::move(own);
   lender_.reset();
 }
 

@@ -6,30 +6,6 @@
 #include "runtime/split.h"
 
 namespace sporeling::train {
-namespace {
-
-using kernels::Range;
-
-struct Piece {
-  size_t tensor;
-  Range range;
-};
-
-std::vector<Piece> pieces_of(Tensors tensors) {
-  constexpr int64_t kLength = 16 << 10;
-  std::vector<Piece> pieces;
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    for (int64_t first = 0, count = tensors[i].count(); first < count; first += kLength)
-      pieces.push_back({i, {first, std::min(first + kLength, count)}});
-  }
-  return pieces;
-}
-
-float* start_of(Tensors tensors, const Piece& piece) {
-  return reinterpret_cast<float*>(tensors[piece.tensor].bytes()) + piece.range.begin;
-}
-
-}  // namespace
 
 void set_coefficients(kernels::Descent& descent, const Update& update, const Numbers& numbers, int64_t count) {
   using enum Update::Rule;
@@ -61,35 +37,44 @@ void set_coefficients(kernels::Descent& descent, const Update& update, const Num
   }
 }
 
-void descend(Team& team, const kernels::Kernels& kernels, std::span<const kernels::Descent> descents,
-             Tensors gradients) {
-  const std::vector<Piece> pieces = pieces_of(gradients);
-  team.run(std::ssize(pieces), [&](int64_t i, int) { kernels.descend(descents[pieces[i].tensor], pieces[i].range); });
+Descender::Descender(std::span<const int64_t> counts) {
+  constexpr int64_t kLength = 16 << 10;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    for (int64_t first = 0; first < counts[i]; first += kLength)
+      pieces_.push_back({i, {first, std::min(first + kLength, counts[i])}});
+  }
+  squares_.resize(pieces_.size());
 }
 
-void add_to(Team& team, const kernels::Kernels& kernels, Tensors sums, Tensors terms) {
-  const std::vector<Piece> pieces = pieces_of(sums);
-  team.run(std::ssize(pieces), [&](int64_t i, int) {
-    float* const sum = start_of(sums, pieces[i]);
-    kernels.binary(BinaryKind::kAdd, {{sum, 0}}, {{start_of(terms, pieces[i]), 0}}, {sum, 0},
-                   {1, pieces[i].range.size()});
+float* Descender::Piece::start_in(Tensors tensors) const {
+  return reinterpret_cast<float*>(tensors[tensor].bytes()) + range.begin;
+}
+
+void Descender::descend(Team& team, const kernels::Kernels& kernels, std::span<const kernels::Descent> descents) const {
+  team.run(std::ssize(pieces_),
+           [&](int64_t i, int) { kernels.descend(descents[pieces_[i].tensor], pieces_[i].range); });
+}
+
+void Descender::add_to(Team& team, const kernels::Kernels& kernels, Tensors sums, Tensors terms) const {
+  team.run(std::ssize(pieces_), [&](int64_t i, int) {
+    float* const sum = pieces_[i].start_in(sums);
+    kernels.binary(BinaryKind::kAdd, {{sum, 0}}, {{pieces_[i].start_in(terms), 0}}, {sum, 0},
+                   {1, pieces_[i].range.size()});
   });
 }
 
-double norm_of(Team& team, const kernels::Kernels& kernels, Tensors tensors) {
+double Descender::norm_of(Team& team, const kernels::Kernels& kernels, Tensors tensors) {
   constexpr int64_t kWidth = 64;
-  const std::vector<Piece> pieces = pieces_of(tensors);
-  std::vector<double> squares(pieces.size());
-  team.run(std::ssize(pieces), [&](int64_t i, int) {
-    const kernels::ConstRows rows = {start_of(tensors, pieces[i]), kWidth};
-    const int64_t whole = pieces[i].range.size() / kWidth;
+  team.run(std::ssize(pieces_), [&](int64_t i, int) {
+    const kernels::ConstRows rows = {pieces_[i].start_in(tensors), kWidth};
+    const int64_t whole = pieces_[i].range.size() / kWidth;
     std::array<float, kWidth> sums{};
     kernels.add_products(rows, rows, nullptr, sums.data(), {whole, kWidth});
     kernels.add_products({rows[whole], 0}, {rows[whole], 0}, nullptr, sums.data(),
-                         {1, pieces[i].range.size() % kWidth});
-    squares[i] = std::accumulate(sums.begin(), sums.end(), 0.0);
+                         {1, pieces_[i].range.size() % kWidth});
+    squares_[i] = std::accumulate(sums.begin(), sums.end(), 0.0);
   });
-  return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
+  return std::sqrt(std::accumulate(squares_.begin(), squares_.end(), 0.0));
 }
 
 }  // namespace sporeling::train

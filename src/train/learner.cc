@@ -51,6 +51,10 @@ Learner::Learner(Graph graph, std::vector<Port> predictions, const LearnerOption
     is_frozen_[i] = false;
   }
   take_updates();
+  std::vector<int64_t> counts;
+  for (const size_t variable : trained()) counts.push_back(graph_.variables[variable].initial.count());
+  descender_ = Descender(counts);
+  descents_.resize(counts.size());
   rounds_gradients_ =
       std::ranges::any_of(graph_.nodes, [&](const Node& node) { return rounds_gradient(graph_, node); });
 }
@@ -173,16 +177,22 @@ Tensors Learner::train(Tensors inputs, const Interrupts& interrupts, const Obser
   const Tensors gradients = all.subspan(results.size(), targets_.size());
   require_finite_loss(results.first(graph_.outputs.size()), progress_.runs + 1);
 
-  auto next = all.begin() + static_cast<ptrdiff_t>(results.size() + gradients.size());
-  for (auto& [value, number] : computed_) {
-    require(next->count() == 1, "an optimiser's setting is ", next->type());
-    number = static_cast<float>(load<double>(*next++, 0));
-  }
+  const Tensors settings = all.subspan(results.size() + gradients.size(), computed_.size());
+  for (const Tensor& setting : settings) require(setting.count() == 1, "an optimiser's setting is ", setting.type());
   // One variable's next value may be another's present one, so all are read before any is written.
   std::vector<std::pair<size_t, Tensor>> changes;
+  const Tensor* next = settings.data() + settings.size();
   for (const auto* changed : {&std::as_const(assigned_), &planned.statistics}) {
     for (const size_t variable : *changed) changes.emplace_back(variable, (next++)->clone());
   }
+  if (options_.accumulated != 1 && progress_.sums.empty()) {
+    std::vector<Tensor> sums;
+    for (const Tensor& gradient : gradients) sums.emplace_back(gradient.type());
+    progress_.sums = std::move(sums);
+  }
+
+  // Nothing is allocated from here on.
+  for (size_t i = 0; auto& [value, number] : computed_) number = static_cast<float>(load<double>(settings[i++], 0));
   for (const auto& [variable, value] : changes) copy_elements(value, graph_.variables[variable].initial);
   ++progress_.runs;
   latest_gradients_ = gradients;
@@ -192,14 +202,9 @@ Tensors Learner::train(Tensors inputs, const Interrupts& interrupts, const Obser
 
 void Learner::accumulate(Team& team, Tensors gradients) {
   const ScopedFloatState float_state;
-  if (progress_.sums.empty()) {
-    std::vector<Tensor> sums;
-    for (const Tensor& gradient : gradients) sums.emplace_back(gradient.type());
-    progress_.sums = std::move(sums);
-  }
   for (size_t i = 0; progress_.pending == 0 && i < gradients.size(); ++i)
     copy_elements(gradients[i], progress_.sums[i]);
-  if (progress_.pending++ > 0) add_to(team, *options_.kernels, progress_.sums, gradients);
+  if (progress_.pending++ > 0) descender_.add_to(team, *options_.kernels, progress_.sums, gradients);
   if (progress_.pending == options_.accumulated)
     update(team, progress_.sums, options_.averages ? 1.0F / static_cast<float>(progress_.pending) : 1);
 }
@@ -229,7 +234,7 @@ void Learner::adapt_loss_scale(bool has_overflowed) {
 void Learner::update(Team& team, Tensors gradients, float scale) {
   const ScopedFloatState float_state;
   if (options_.largest_norm > 0 || options_.scale_period || rounds_gradients_) {
-    const double norm = scale * norm_of(team, *options_.kernels, gradients);
+    const double norm = scale * descender_.norm_of(team, *options_.kernels, gradients);
     if (options_.scale_period) adapt_loss_scale(!std::isfinite(norm));
     if (!std::isfinite(norm)) {
       progress_.pending = 0;
@@ -239,20 +244,19 @@ void Learner::update(Team& team, Tensors gradients, float scale) {
     }
     if (options_.largest_norm > 0) scale *= static_cast<float>(std::min(options_.largest_norm / (norm + 1e-6), 1.0));
   }
-  std::vector<kernels::Descent> descents;
-  for (const auto& [rule, operands] : targets_) {
+  for (size_t target = 0; target < targets_.size(); ++target) {
+    const auto& [rule, operands] = targets_[target];
     const auto floats = [&, &operands = operands](Update::Operand which) {
       return variable_at(graph_, operands[which]) ? tensor_at(operands[which]).elements<float>().data() : nullptr;
     };
     Numbers numbers{};
     for (size_t i = Update::kRate; i < Update::kCount; ++i)
       numbers[i] = i == Update::kRate && rate_ ? *rate_ : number(operands[i]);
-    kernels::Descent descent = {floats(Update::kWeight), gradients[descents.size()].elements<float>().data(),
-                                floats(Update::kFirst), floats(Update::kSecond), scale};
-    set_coefficients(descent, rule, numbers, progress_.updates + 1);
-    descents.push_back(descent);
+    descents_[target] = {floats(Update::kWeight), gradients[target].elements<float>().data(), floats(Update::kFirst),
+                         floats(Update::kSecond), scale};
+    set_coefficients(descents_[target], rule, numbers, progress_.updates + 1);
   }
-  descend(team, *options_.kernels, descents, gradients);
+  descender_.descend(team, *options_.kernels, descents_);
   progress_.pending = 0;
   ++progress_.updates;
 }

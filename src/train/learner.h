@@ -39,7 +39,7 @@ class Learner {
   /// Plans for these shapes, and gives the types of what a run gives.
   std::vector<TensorType> prepare(std::span<const Shape> shapes, bool is_training = true);
 
-  /// The results last until the next call. A loss that is not finite is an error, after which nothing has changed.
+  /// The results last until the next call. After a loss that is not finite, or a lack of memory, nothing has changed.
   Tensors train(Tensors inputs, const Interrupts& interrupts = {}, const Observer* observer = nullptr,
                 std::vector<StepTime>* times = nullptr);
   Tensors evaluate(Tensors inputs);
@@ -99,6 +99,8 @@ class Learner {
   LearnerOptions options_;
   Executor executor_;
   std::vector<Target> targets_;
+  Descender descender_;
+  std::vector<kernels::Descent> descents_;  ///< One for each target.
   std::vector<bool> is_frozen_;
   std::vector<size_t> assigned_;       ///< The variables that the graph itself changes.
   std::map<ValueId, float> computed_;  ///< The optimisers' numbers that the graph computes, as of the latest run.

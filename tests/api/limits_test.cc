@@ -23,7 +23,8 @@ TEST(Limits, AModelLoadsOnceItsLimitIsRaised) {
     Model model;
     {
       const ScopedLimit tight(name, 1);
-      EXPECT_THAT(build(model, file).GetErrDescription(), HasSubstr(std::string("past the limit '") + name + "' of 1,"));
+      EXPECT_THAT(build(model, file).GetErrDescription(),
+                  HasSubstr(std::string("past the limit '") + name + "' of 1,"));
     }
     ASSERT_EQ(build(model, file), kSuccess);
     EXPECT_THAT(run(model, {1, 2, 3}), ElementsAre(5.5, 7));
@@ -31,7 +32,8 @@ TEST(Limits, AModelLoadsOnceItsLimitIsRaised) {
 }
 
 TEST(Limits, HoldForEachRunAlone) {
-  Model model = built(OnnxWriter().input("x", {1}).integer("n", 3).doubling_loop("n", "x", "y").output("y", {1}).bytes());
+  Model model =
+      built(OnnxWriter().input("x", {1}).integer("n", 3).doubling_loop("n", "x", "y").output("y", {1}).bytes());
   const ScopedLimit enough("loop_iterations", 3);
   for (int turn = 0; turn < 2; ++turn) EXPECT_THAT(run(model, {1}), ElementsAre(8));
   const ScopedLimit too_few("loop_iterations", 2);

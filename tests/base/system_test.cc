@@ -1,13 +1,13 @@
 #include <gtest/gtest.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <thread>
 #include <vector>
-#include <deque>
-#include <sys/resource.h>
 
 #include "base/control_groups.h"
 #include "base/cpus.h"

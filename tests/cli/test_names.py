@@ -90,7 +90,9 @@ def test_csv_holds_any_name_as_one_field_that_is_no_formula(build_dir, tmp_path,
     nodes = [helper.make_node("MatMul", ["x", "w"], ["y"], name=name)]
     ports = [port(each, "float32", [1, 32]) for each in "xy"]
     save_model(tmp_path / "model.onnx", nodes, ports[:1], ports[1:], {"w": np.eye(32, dtype="f")})
-    (tmp_path / "config").write_text("[common_quant_param]\nquant_type=WEIGHT_QUANT\nmin_quant_weight_channel=0\ndebug_info_save_path=debug\n")
+    (tmp_path / "config").write_text(
+        "[common_quant_param]\nquant_type=WEIGHT_QUANT\nmin_quant_weight_channel=0\ndebug_info_save_path=debug\n"
+    )
     flags = ["--fmk=ONNX", "--modelFile=model.onnx", "--outputFile=out", "--configFile=config"]
     assert is_plain(processes.run(build_dir / "bin/converter_lite", *flags, cwd=tmp_path))
     _, (field, bits, _) = csv.reader((tmp_path / "debug/quantized_nodes.csv").read_text().splitlines())
@@ -102,6 +104,8 @@ def test_csv_holds_any_name_as_one_field_that_is_no_formula(build_dir, tmp_path,
 def test_upstream_s_benchmark_escapes_them_too(build_dir, tmp_path):
     name, shown = NAMES["escape sequence"]
     model = model_with(tmp_path / "model.onnx", name)
-    printed = processes.run(build_dir / "bin/benchmark", f"--modelFile={model}", "--timeProfiling=true", "--loopCount=1")
+    printed = processes.run(
+        build_dir / "bin/benchmark", f"--modelFile={model}", "--timeProfiling=true", "--loopCount=1"
+    )
     assert shown in printed
     assert is_plain(printed.replace("\t", ""))

@@ -11,7 +11,8 @@ TEST_F(Data, TheCoreLibrarysLimitsHoldHereToo) {
   MSTensor result;
   for (const char* name : {"image_pixels", "memory_bytes"}) {
     const sporeling::ScopedLimit limit(name, 999'999);
-    EXPECT_THAT(Execute(&enlarge)(image, &result).GetErrDescription(), HasSubstr(std::string("the limit '") + name + "' of 999999"));
+    EXPECT_THAT(Execute(&enlarge)(image, &result).GetErrDescription(),
+                HasSubstr(std::string("the limit '") + name + "' of 999999"));
   }
   EXPECT_EQ(Execute(&enlarge)(image, &result), kSuccess);
 }

@@ -167,7 +167,8 @@ TEST_F(Sources, AnAnnotationCannotNameAFileOutsideTheFolder) {
   const std::string root = root_ / "set";
   const auto coco = [&](const std::string& name) {
     const std::string images = R"({"images": [{"id": 1, "file_name": ")" + name + R"("}], )";
-    return Coco(root, write("a.json", images + R"("annotations": [{"id": 1, "image_id": 1, "caption": "c"}]})"), "Captioning");
+    return Coco(root, write("a.json", images + R"("annotations": [{"id": 1, "image_id": 1, "caption": "c"}]})"),
+                "Captioning");
   };
   for (const std::string& name : {"in/../a"s, write("set/a", "")}) EXPECT_EQ(refusal_of(coco(name)), "accepted");
   for (const std::string& name : {"../a"s, "../settings/a"s, write("a", ""), "a\\u0000"s})

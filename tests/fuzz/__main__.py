@@ -17,7 +17,16 @@ from pathlib import Path
 from fuzz.coverage import print_coverage
 from fuzz.seeds import write_seeds
 
-LONGEST = {"calls": 128, "cifar": 6200, "mnist": 2400, "tflite": 16384, "ms": 16384, "ms_v0": 16384, "mindir": 16384, "onnx": 16384}
+LONGEST = {
+    "calls": 128,
+    "cifar": 6200,
+    "mnist": 2400,
+    "tflite": 16384,
+    "ms": 16384,
+    "ms_v0": 16384,
+    "mindir": 16384,
+    "onnx": 16384,
+}
 SANITIZER = "handle_sigill=1:handle_abort=1:malloc_context_size=0:quarantine_size_mb=32"
 
 
@@ -27,7 +36,13 @@ def run(target, options):
     # Seeds count as runs.
     runs = options.inputs + len(list(command[-1].iterdir())) + 1
     settings = {"runs": runs, "seed": options.seed, "max_len": LONGEST.get(target, 2048), "len_control": 0, "reload": 0}
-    settings |= {"timeout": options.hang, "malloc_limit_mb": 128, "rss_limit_mb": 2048, "detect_leaks": 0, "close_fd_mask": 1}
+    settings |= {
+        "timeout": options.hang,
+        "malloc_limit_mb": 128,
+        "rss_limit_mb": 2048,
+        "detect_leaks": 0,
+        "close_fd_mask": 1,
+    }
     # The usual schedule, and counting how often each edge is taken, would cost more time than the readers do.
     settings |= {"entropic": 0, "use_counters": 0, "print_funcs": 0}
     settings |= {"keep_seed": int(not options.guided), "artifact_prefix": f"{work}/findings/{target}-"}
@@ -36,7 +51,12 @@ def run(target, options):
     start = time.monotonic()
     log = work / f"{target}.log"
     with log.open("w") as file:
-        status = subprocess.run([*command, *(f"-{key}={value}" for key, value in settings.items())], env=os.environ | env, stderr=file, check=False).returncode
+        status = subprocess.run(
+            [*command, *(f"-{key}={value}" for key, value in settings.items())],
+            env=os.environ | env,
+            stderr=file,
+            check=False,
+        ).returncode
     text = log.read_text(errors="replace")
     done = re.search(r"(?m)^Done (\d+) runs", text)
     if status != 0 or not done:
@@ -62,10 +82,17 @@ def main():
         shutil.rmtree(work / "corpora", ignore_errors=True)
     if not (work / "corpora").exists():
         models = Path(os.environ["SPORELING_MODELS"])
-        write_seeds(work / "built", [models / "mindir", models / "mindir-training"], work / "corpora", 40 if options.guided else 4)
+        write_seeds(
+            work / "built",
+            [models / "mindir", models / "mindir-training"],
+            work / "corpora",
+            40 if options.guided else 4,
+        )
     (work / "findings").mkdir(exist_ok=True)
     env = os.environ | {"LLVM_PROFILE_FILE": f"{work}/profiles/%m.raw"}
-    names = subprocess.run(options.build / "bin/fuzz", capture_output=True, text=True, env=env, check=False).stdout.splitlines()[1:]
+    names = subprocess.run(
+        options.build / "bin/fuzz", capture_output=True, text=True, env=env, check=False
+    ).stdout.splitlines()[1:]
     with ThreadPoolExecutor(options.jobs) as pool:
         results = list(pool.map(lambda target: run(target, options), options.targets or names))
     if options.guided:

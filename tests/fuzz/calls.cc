@@ -31,8 +31,8 @@ class Caller {
 
   void run() {
     while (!rest_.empty()) {
-      (this->*pick({&Caller::call_to_build, &Caller::call_model, &Caller::call_model, &Caller::call_training_graph, &Caller::call_tensor,
-                    &Caller::call_trainer, &Caller::call_runner, &Caller::call_from_c}))();
+      (this->*pick({&Caller::call_to_build, &Caller::call_model, &Caller::call_model, &Caller::call_training_graph,
+                    &Caller::call_tensor, &Caller::call_trainer, &Caller::call_runner, &Caller::call_from_c}))();
     }
     std::ranges::for_each(tensors_, look_at);
   }
@@ -54,7 +54,10 @@ class Caller {
   Model& model() { return models_.at(below(models_.size())); }
   MSTensor& tensor() { return tensors_.at(below(tensors_.size())); }
   std::shared_ptr<Context> context() { return below(8) == 7 ? nullptr : cpu_context(pick({1, 1, 2, -1})); }
-  std::string path() { return released(pick({"line.onnx", "line-training.ms", "loop.ms", "network.ms", "network-int8.ms", "line.checkpoint"})); }
+  std::string path() {
+    return released(
+        pick({"line.onnx", "line-training.ms", "loop.ms", "network.ms", "network-int8.ms", "line.checkpoint"}));
+  }
   DataType type() { return static_cast<DataType>(pick({43, 43, 34, 35, 37, 30, 12, 0, 21})); }
 
   Extents shape(Extents extents = {1, 2}) {
@@ -127,7 +130,9 @@ class Caller {
       }
       case 1: called.Predict(list(inputs), &outputs); break;
       case 2: called.Predict(); break;
-      case 3: called.Predict(list(inputs), &outputs, nullptr, [this](const auto&... /*node*/) { return call_back(); }); break;
+      case 3:
+        called.Predict(list(inputs), &outputs, nullptr, [this](const auto&... /*node*/) { return call_back(); });
+        break;
       case 4: sporeling::Predict(called, list(inputs), &outputs, {&is_cancelled}); break;
       case 5: outputs = flag() ? inputs : called.GetOutputs(); break;
       case 6: called.UpdateWeights(list({MSTensor("w", DataType::kNumberTypeFloat32, {2, 1}, nullptr, 0)})); break;
@@ -200,8 +205,11 @@ class Caller {
     switch (below(10)) {
       case 0: trainer_.Load(path()); break;
       case 1: {
-        const Options options = {.loss = static_cast<Options::Loss>(2 - below(3)), .optimizer = static_cast<Options::Optimizer>(below(3)),
-                                 .accumulation = pick({1, 2, 0}), .classes = pick({0, 0, 3, -1}), .threads = 1};
+        const Options options = {.loss = static_cast<Options::Loss>(2 - below(3)),
+                                 .optimizer = static_cast<Options::Optimizer>(below(3)),
+                                 .accumulation = pick({1, 2, 0}),
+                                 .classes = pick({0, 0, 3, -1}),
+                                 .threads = 1};
         trainer_.Build(options, shapes_for(trainer_.GetInputs()));
         break;
       }

@@ -45,7 +45,8 @@ void read_cifar(std::string_view input) {
 
 /// What annotations name. The image readers have a target of their own.
 void put_pictures() {
-  static const std::array kPaths = {put("a", "picture"), put("JPEGImages/a.jpg", "picture"), put("SegmentationClass/a.png", "mask")};
+  static const std::array kPaths = {put("a", "picture"), put("JPEGImages/a.jpg", "picture"),
+                                    put("SegmentationClass/a.png", "mask")};
 }
 
 void read_manifest(std::string_view input) {
@@ -78,8 +79,8 @@ void read_album(std::string_view input) {
 void read_csv(std::string_view input) {
   std::vector<std::shared_ptr<ds::CsvBase>> types;
   if (Dice(input).one_in(2)) {
-    types = {std::make_shared<ds::CsvRecord<std::string>>(ds::STRING, ""), std::make_shared<ds::CsvRecord<int>>(ds::INT, 0),
-             std::make_shared<ds::CsvRecord<float>>(ds::FLOAT, 0)};
+    types = {std::make_shared<ds::CsvRecord<std::string>>(ds::STRING, ""),
+             std::make_shared<ds::CsvRecord<int>>(ds::INT, 0), std::make_shared<ds::CsvRecord<float>>(ds::FLOAT, 0)};
   }
   read_rows(ds::CSV({put("table.csv", input)}, ',', types));
 }
@@ -100,9 +101,10 @@ void read_tf_record(std::string_view input) {
       "x": {"type": "float32", "shape": [2, -1]}, "y": {"type": "int32", "rank": 1}}})"));
   std::string file(input);
   const uint64_t size = input.size();
-  if (input.starts_with('\n')) file = with_checksum({reinterpret_cast<const char*>(&size), sizeof size}) + with_checksum(input);
-  read_rows(ds::TFRecord({put("records", file)}, Dice(input).one_in(2) ? kSchema : nullptr, {}, 0, ds::ShuffleMode::kFalse, 1, 0, false, nullptr,
-                         input.starts_with('\x1F') ? "GZIP" : ""));
+  if (input.starts_with('\n'))
+    file = with_checksum({reinterpret_cast<const char*>(&size), sizeof size}) + with_checksum(input);
+  read_rows(ds::TFRecord({put("records", file)}, Dice(input).one_in(2) ? kSchema : nullptr, {}, 0,
+                         ds::ShuffleMode::kFalse, 1, 0, false, nullptr, input.starts_with('\x1F') ? "GZIP" : ""));
 }
 
 void read_speech_commands(std::string_view input) {
@@ -128,7 +130,8 @@ void read_settings(std::string_view input) { ds::config::load(put("settings.json
 void read_image(std::string_view input) {
   using enum ds::ImageReadMode;
   MSTensor image;
-  if (ds::vision::ReadImage(put("image", input), &image, Dice(input).pick({kUNCHANGED, kGRAYSCALE, kCOLOR}))) look_at(image);
+  if (ds::vision::ReadImage(put("image", input), &image, Dice(input).pick({kUNCHANGED, kGRAYSCALE, kCOLOR})))
+    look_at(image);
 }
 
 }  // namespace

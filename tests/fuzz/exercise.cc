@@ -23,7 +23,8 @@ void repeat(const MSTensor& tensor, void* data, std::initializer_list<T> choices
   auto* const elements = static_cast<T*>(data);
   const size_t count = tensor.DataSize() / sizeof(T);
   for (size_t i = 0; i < std::min(count, kPeriod); ++i) elements[i] = dice.pick(choices);
-  for (size_t done = kPeriod; done < count; done *= 2) std::memcpy(elements + done, elements, std::min(done, count - done) * sizeof(T));
+  for (size_t done = kPeriod; done < count; done *= 2)
+    std::memcpy(elements + done, elements, std::min(done, count - done) * sizeof(T));
 }
 
 /// Its own sizes, with a small one for each that is open. With `varies`, some of the others change too.
@@ -47,7 +48,8 @@ std::vector<MSTensor> filled_inputs(Model& model, Dice& dice) {
       fill(input, dice);
     } else if (input.ElementNum() >= 0 && input.ElementNum() <= kMostStrings) {
       std::vector<std::string> strings(input.ElementNum());
-      for (std::string& text : strings) text = dice.pick({"", "a", "12", "I'm here, aren't I?", "\xC3\xA9 b  c", "\xFF"});
+      for (std::string& text : strings)
+        text = dice.pick({"", "a", "12", "I'm here, aren't I?", "\xC3\xA9 b  c", "\xFF"});
       const std::unique_ptr<MSTensor> made(MSTensor::StringsToTensor("", strings));
       if (made) input = *made;
     }
@@ -69,10 +71,13 @@ void write_and_run(Model& model, Dice& dice) {
     sporeling::Convert(model, conversion, &file);
   } else {
     using enum sporeling::QuantizeOptions::Mode;
-    sporeling::QuantizeModel(model, conversion, {.mode = dice.pick({kWeight, kDynamic, kFull}), .samples = {filled_inputs(model, dice)}}, &file);
+    sporeling::QuantizeModel(model, conversion,
+                             {.mode = dice.pick({kWeight, kDynamic, kFull}), .samples = {filled_inputs(model, dice)}},
+                             &file);
   }
   Model written;
-  if (file.DataSize() > 0 && written.Build(file.Data(), file.DataSize(), kMindIR, cpu_context())) predict(written, dice);
+  if (file.DataSize() > 0 && written.Build(file.Data(), file.DataSize(), kMindIR, cpu_context()))
+    predict(written, dice);
 }
 
 }  // namespace

@@ -49,7 +49,8 @@ std::string put(const std::string& name, std::string_view content) {
   std::string path = folder() + "/" + name;
   if (name.find('/') != name.npos) std::filesystem::create_directories(std::filesystem::path(path).parent_path());
   const int file = open(path.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
-  if (write(file, content.data(), content.size()) != std::ssize(content) || ftruncate(file, std::ssize(content)) != 0) std::abort();
+  if (write(file, content.data(), content.size()) != std::ssize(content) || ftruncate(file, std::ssize(content)) != 0)
+    std::abort();
   close(file);
   return path;
 }
@@ -84,8 +85,8 @@ extern "C" size_t LLVMFuzzerCustomMutator(char* input, size_t size, size_t room,
   return fuzz::mutated({input, size}, fuzz::chosen.structure, room, dice).copy(input, room);
 }
 
-extern "C" size_t LLVMFuzzerCustomCrossOver(const char* first, size_t first_size, const char* second, size_t second_size,
-                                            char* result, size_t room, unsigned seed) {
+extern "C" size_t LLVMFuzzerCustomCrossOver(const char* first, size_t first_size, const char* second,
+                                            size_t second_size, char* result, size_t room, unsigned seed) {
   fuzz::Dice dice(seed);
   return fuzz::crossed({first, first_size}, {second, second_size}, fuzz::chosen.structure, dice).copy(result, room);
 }

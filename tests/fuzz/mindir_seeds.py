@@ -13,15 +13,27 @@ def cuts(content):
     yield content
     model = protobuf.parse(content)
     graph = protobuf.parse(protobuf.values(content, GRAPH)[0])
-    names = {value: protobuf.values(value, NODE_OUTPUT if number == NODE else TENSOR_NAME)[0] for number, _, value in graph if number in (NODE, PARAMETER)}
+    names = {
+        value: protobuf.values(value, NODE_OUTPUT if number == NODE else TENSOR_NAME)[0]
+        for number, _, value in graph
+        if number in (NODE, PARAMETER)
+    }
     needs = {}
     for node in [value for number, _, value in graph if number == NODE]:
         inputs = protobuf.values(node, NODE_INPUT)
         needed = needs[names[node]] = {names[node], *inputs}.union(*(needs.get(each, ()) for each in inputs))
         kept = [
-            (number, kind, protobuf.encode(each for each in protobuf.parse(value) if each[0] in NODE_ESSENTIALS) if number == NODE else value)
+            (
+                number,
+                kind,
+                protobuf.encode(each for each in protobuf.parse(value) if each[0] in NODE_ESSENTIALS)
+                if number == NODE
+                else value,
+            )
             for number, kind, value in graph
             if number != OUTPUT and (number not in (NODE, PARAMETER) or names[value] in needed)
         ]
         kept.append((OUTPUT, protobuf.BYTES, protobuf.encode([(1, protobuf.BYTES, names[node])])))
-        yield protobuf.encode((number, kind, protobuf.encode(kept) if number == GRAPH else value) for number, kind, value in model)
+        yield protobuf.encode(
+            (number, kind, protobuf.encode(kept) if number == GRAPH else value) for number, kind, value in model
+        )

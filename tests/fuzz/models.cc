@@ -54,11 +54,14 @@ void read_compressed_weight(std::string_view input) {
   const std::vector<uint32_t> none;
   const std::vector<uint32_t> only = {0};
   flatbuffers::FlatBufferBuilder file;
-  const std::vector scales(head[3] % 5, schema::CreateQuantParam(file, 0.25, 1, 0, 0, true, static_cast<int8_t>(head[2]), true));
-  const std::vector tensors = {schema::CreateTensorDirect(file, 0, head[1], &shape, schema::Format_NHWC, 0, 0, &data, &scales, nullptr, "w", head[0] % 8 == kHuffman,
-                                                          static_cast<schema::WeightQuantCompressType>(head[0] % 8 % kHuffman))};
+  const std::vector scales(head[3] % 5,
+                           schema::CreateQuantParam(file, 0.25, 1, 0, 0, true, static_cast<int8_t>(head[2]), true));
+  const std::vector tensors = {schema::CreateTensorDirect(
+      file, 0, head[1], &shape, schema::Format_NHWC, 0, 0, &data, &scales, nullptr, "w", head[0] % 8 == kHuffman,
+      static_cast<schema::WeightQuantCompressType>(head[0] % 8 % kHuffman))};
   const std::vector subgraphs = {schema::CreateSubGraphDirect(file, "main", &none, &only, &none, &only)};
-  file.Finish(schema::CreateMetaGraphDirect(file, "", "2.0.0", 0, &none, &only, 0, nullptr, &tensors, &subgraphs), "MSL2");
+  file.Finish(schema::CreateMetaGraphDirect(file, "", "2.0.0", 0, &none, &only, 0, nullptr, &tensors, &subgraphs),
+              "MSL2");
   mindspore::Model model;
   if (model.Build(file.GetBufferPointer(), file.GetSize(), mindspore::kMindIR, cpu_context()) && model.Predict())
     look_at(model.GetOutputs().at(0));
@@ -68,7 +71,8 @@ void read_encrypted(std::string_view input) {
   Dice dice(input);
   for (const char* mode : {"AES-GCM", "AES-CBC"}) {
     mindspore::Model model;
-    if (model.Build(input.data(), input.size(), mindspore::kMindIR, cpu_context(), mindspore::Key("0123456789ABCDEF", 16), mode, ""))
+    if (model.Build(input.data(), input.size(), mindspore::kMindIR, cpu_context(),
+                    mindspore::Key("0123456789ABCDEF", 16), mode, ""))
       exercise(model, dice);
   }
 }
@@ -77,8 +81,12 @@ void read_checkpoint(std::string_view input) {
   using Options = sporeling::TrainOptions;
   static sporeling::Trainer trainer = [] {
     sporeling::Trainer made;
-    const Options options = {.loss = Options::Loss::kSquaredError, .optimizer = Options::Optimizer::kAdam, .accumulation = 2,
-                             .schedule = Options::Schedule::kStep, .period = 3, .threads = 1};
+    const Options options = {.loss = Options::Loss::kSquaredError,
+                             .optimizer = Options::Optimizer::kAdam,
+                             .accumulation = 2,
+                             .schedule = Options::Schedule::kStep,
+                             .period = 3,
+                             .threads = 1};
     if (!made.Load(released("line.onnx")) || !made.Build(options, {{1, 2}})) std::abort();
     return made;
   }();

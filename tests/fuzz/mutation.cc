@@ -1,11 +1,12 @@
 #include "fuzz/mutation.h"
 
+#include <protozero/buffer_string.hpp>
+#include <protozero/pbf_reader.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <protozero/buffer_string.hpp>
-#include <protozero/pbf_reader.hpp>
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerMutate(char* input, size_t size, size_t room);
@@ -22,7 +23,8 @@ int64_t awkward_integer(Dice& dice) {
 }
 
 float awkward_float(Dice& dice) {
-  const float size = dice.pick({0.0F, 0.5F, 1.0F, 3.0F, 1e-42F, 1e-30F, 1e-7F, 1e5F, 3e9F, 1e19F, 3e38F, INFINITY, NAN});
+  const float size =
+      dice.pick({0.0F, 0.5F, 1.0F, 3.0F, 1e-42F, 1e-30F, 1e-7F, 1e5F, 3e9F, 1e19F, 3e38F, INFINITY, NAN});
   return dice.one_in(3) ? -size : size;
 }
 
@@ -85,11 +87,13 @@ Message parse(std::string_view bytes) try {
 
 std::string encode(const Message& message) {
   std::string bytes;
-  for (const Field& field : message) bytes += varint(field.key) + (field.has_length() ? varint(field.bytes.size()) : "") + field.bytes;
+  for (const Field& field : message)
+    bytes += varint(field.key) + (field.has_length() ? varint(field.bytes.size()) : "") + field.bytes;
   return bytes;
 }
 
-/// Larger fields are likelier, up to a point, so that a graph is chosen before a version, and nodes as often as weights.
+/// Larger fields are likelier, up to a point, so that a graph is chosen before a version, and nodes as often as
+/// weights.
 Field& any_of(Message& message, Dice& dice) {
   constexpr size_t kLargeEnough = 48;
   while (true) {

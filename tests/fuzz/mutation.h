@@ -2,7 +2,8 @@
 
 #include "fuzz/target.h"
 
-// Changes that mostly keep a file's lengths and offsets right, so that it gets past the parser and reaches the operators.
+// Changes that mostly keep a file's lengths and offsets right, so that it gets past the parser and reaches the
+// operators.
 
 namespace fuzz {
 

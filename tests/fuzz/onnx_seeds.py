@@ -5,12 +5,16 @@ import re
 import numpy as np
 import onnx
 from onnx import AttributeProto, helper, numpy_helper
+
 from support.onnx_models import graph, port
 
 SHAPES = [(), (1,), (2,), (3,), (4,), (2, 2), (2, 3), (3, 2), (2, 4), (2, 2, 2), (1, 2, 4), (2, 2, 2, 2), (1, 2, 4, 4)]
 TYPES = {"float": "f4", "double": "f8", "float16": "f2", "int64": "i8", "int32": "i4", "int8": "i1", "uint8": "u1"}
 TYPES |= {"uint64": "u8", "int16": "i2", "bool": "?", "string": "U"}
-OPTIONAL, VARIADIC = (onnx.defs.OpSchema.FormalParameterOption.Optional, onnx.defs.OpSchema.FormalParameterOption.Variadic)
+OPTIONAL, VARIADIC = (
+    onnx.defs.OpSchema.FormalParameterOption.Optional,
+    onnx.defs.OpSchema.FormalParameterOption.Variadic,
+)
 
 
 def pick(random, choices):
@@ -23,7 +27,9 @@ def attribute_value(random, attribute, count):
         AttributeProto.INT: lambda: pick(random, [0, 1, 1, 2, -1, 7]),
         AttributeProto.FLOAT: lambda: 0.5,
         AttributeProto.STRING: lambda: pick(random, words),
-        AttributeProto.INTS: lambda: [pick(random, [0, 1, 1, 2]) for _ in range(count * (2 if attribute.name == "pads" else 1))],
+        AttributeProto.INTS: lambda: [
+            pick(random, [0, 1, 1, 2]) for _ in range(count * (2 if attribute.name == "pads" else 1))
+        ],
         AttributeProto.FLOATS: lambda: [0.5] * count,
         AttributeProto.STRINGS: lambda: [pick(random, words) for _ in range(count)],
         AttributeProto.TENSOR: lambda: numpy_helper.from_array(np.ones(1, pick(random, ["f4", "i8"]))),
@@ -38,10 +44,14 @@ def model_of(schema, random):
         names.append("" if formal.option == OPTIONAL and random.integers(2) else name)
         if not names[-1]:
             continue
-        allowed = [code for key, code in TYPES.items() if any(f"tensor({key})" in each for each in formal.types)] or ["f4"]
+        allowed = [code for key, code in TYPES.items() if any(f"tensor({key})" in each for each in formal.types)] or [
+            "f4"
+        ]
         dtype = types.setdefault(formal.type_str, allowed[0] if random.integers(2) else pick(random, allowed))
         is_like_first = len(names) == 1 or random.integers(3) < (2 if dtype[0] == "f" else 0)
-        shape = usual_shape if is_like_first else pick(random, [(), (1,), (2,), (len(usual_shape),), pick(random, SHAPES)])
+        shape = (
+            usual_shape if is_like_first else pick(random, [(), (1,), (2,), (len(usual_shape),), pick(random, SHAPES)])
+        )
         value = random.integers(dtype[0] == "f", 3, shape).astype(dtype)
         if not any(each.startswith(("tensor", "optional")) for each in formal.types):
             nodes.append(helper.make_node("SequenceConstruct", [f"{name}i"] * 2, [name]))

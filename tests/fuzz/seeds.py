@@ -8,12 +8,12 @@ import wave
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
+
 from data.test_data_sources import RECORDS
 from formats import test_ms_weights
-from PIL import Image
-from support import seeds
-
 from fuzz import mindir_seeds, onnx_seeds
+from support import seeds
 
 RELEASED = Path(__file__).parents[1] / "released/0.1.0"
 
@@ -74,17 +74,31 @@ def arrays():
     for dtype in ("?", "b", "<u2", ">i4", "<f2", ">f8", "<U3", "S2"):
         for value in (np.ones((), dtype), np.ones((2, 3, 2), dtype), np.ones((2, 3), dtype).T):
             for version in ((1, 0), (3, 0)):
-                yield written(lambda file, value=value, version=version: np.lib.format.write_array(file, value, version))
+                yield written(
+                    lambda file, value=value, version=version: np.lib.format.write_array(file, value, version)
+                )
 
 
 def compressed_weights():
     huffman, int8, int16, float32 = 7, 32, 33, 43
     for tensor in test_ms_weights.FORMS.values():
-        kind = huffman if test_ms_weights.HUFFMAN in tensor.fields else tensor.fields.get(test_ms_weights.COMPRESSION, (0, 0))[1]
-        yield struct.pack("<4BH", kind, int8 if tensor.bits <= 8 else int16, tensor.bits, 1, tensor.value.size) + tensor.data
+        kind = (
+            huffman
+            if test_ms_weights.HUFFMAN in tensor.fields
+            else tensor.fields.get(test_ms_weights.COMPRESSION, (0, 0))[1]
+        )
+        yield (
+            struct.pack("<4BH", kind, int8 if tensor.bits <= 8 else int16, tensor.bits, 1, tensor.value.size)
+            + tensor.data
+        )
     # Two symbols in 16 states. Any bits are a stream.
     for kind, dtype, meanings in ((3, float32, struct.pack("<2f", 0.5, -1)), (5, int8, struct.pack("<2i", 3, -4))):
-        yield struct.pack("<4BHHHI2I", kind, dtype, 8, 1, 20, 2, 4, 2, 10, 6) + meanings + bytes(range(100, 116)) + b"\x20"
+        yield (
+            struct.pack("<4BHHHI2I", kind, dtype, 8, 1, 20, 2, 4, 2, 10, 6)
+            + meanings
+            + bytes(range(100, 116))
+            + b"\x20"
+        )
 
 
 def images():
@@ -93,7 +107,11 @@ def images():
     turned[0x112] = 6
     forms = [("PNG", mode, {}) for mode in ("RGB", "RGBA", "L", "LA", "P", "1", "I;16")]
     forms += [("JPEG", mode, {}) for mode in ("RGB", "L", "CMYK")]
-    forms += [("JPEG", "RGB", {"progressive": True}), ("JPEG", "RGB", {"exif": turned}), ("PNG", "RGB", {"exif": turned})]
+    forms += [
+        ("JPEG", "RGB", {"progressive": True}),
+        ("JPEG", "RGB", {"exif": turned}),
+        ("PNG", "RGB", {"exif": turned}),
+    ]
     for form, mode, options in forms:
         image = pixels.convert("L").convert(mode) if mode == "I;16" else pixels.convert(mode)
         yield written(lambda file, image=image, form=form, options=options: image.save(file, form, **options))
@@ -134,7 +152,9 @@ def data_seeds():
         "tf_record": [RECORDS, gzip.compress(RECORDS, mtime=0), RECORDS[12 : 12 + RECORDS[0]]],
         "speech_commands": [names + b"\f" + written(sound) for names in (b"", b"yes/a_nohash_0.wav\n")],
         "lines": texts("a 1 2.5\né -3 1e3\n", "2 2\na 1 2\nb 3 4\n", "one\n\n two"),
-        "data_settings": texts('{"seed": 1, "numParallelWorkers": 2, "opConnectorSize": 3, "monitorSamplingInterval": 4}'),
+        "data_settings": texts(
+            '{"seed": 1, "numParallelWorkers": 2, "opConnectorSize": 3, "monitorSamplingInterval": 4}'
+        ),
         "image": images(),
     }
 
@@ -149,7 +169,9 @@ def write_seeds(built, mindir_folders, corpora, tries):
         "ms_weights": compressed_weights(),
         "checkpoint": [(RELEASED / "line.checkpoint").read_bytes()],
         "npy": arrays(),
-        "config": texts(CONFIG.format("FULL_QUANT") + CALIBRATION, CONFIG.format("WEIGHT_QUANT"), CONFIG.format("DYNAMIC_QUANT")),
+        "config": texts(
+            CONFIG.format("FULL_QUANT") + CALIBRATION, CONFIG.format("WEIGHT_QUANT"), CONFIG.format("DYNAMIC_QUANT")
+        ),
         "expected_outputs": texts("y 2 1 1\n0.5\n"),
         "numbers": texts("# two rows\n1 0 1\n1e0\t+0 1.0\n", "-1 2.5 inf nan 127 18446744073709551615"),
         "calls": [random.bytes(128) for _ in range(16 * tries)],

@@ -188,7 +188,11 @@ def test_exactly_the_public_api_is_exported(exported):
 def test_the_exported_symbols_are_those_that_are_promised(library):
     """Programs that were linked against a release need every one."""
     libraries = [library, library.with_name("libsporeling-data.so")]
-    symbols = {name for each in libraries for name in run("nm", "--dynamic", "--defined-only", "--format=just-symbols", each).split()}
+    symbols = {
+        name
+        for each in libraries
+        for name in run("nm", "--dynamic", "--defined-only", "--format=just-symbols", each).split()
+    }
     promised = set((CHECKOUT / "tests/released/symbols.txt").read_text().split())
     assert promised - symbols == set(), "these are gone"
     assert symbols - promised == set(), "these are new, and belong in tests/released/symbols.txt"

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from onnx import TensorProto, helper
+
 from support.commands import assert_refused, output_of
 from support.onnx_models import graph, model, node, port
 
@@ -15,11 +16,15 @@ ITERATION = [port("i", np.int64(0)), port("go", True)]
 
 
 def spread(*extents, then="Tanh"):
-    return model([node("Expand", "x shape", "wide"), node(then, "wide", "y")], {"x": X}, "y", {"shape": np.int64(extents)})
+    return model(
+        [node("Expand", "x shape", "wide"), node(then, "wide", "y")], {"x": X}, "y", {"shape": np.int64(extents)}
+    )
 
 
 def function(name, nodes):
-    return helper.make_function("own", name, ["a"], ["r"], nodes, [helper.make_opsetid("", 21), helper.make_opsetid("own", 1)])
+    return helper.make_function(
+        "own", name, ["a"], ["r"], nodes, [helper.make_opsetid("", 21), helper.make_opsetid("own", 1)]
+    )
 
 
 def calling(*functions):
@@ -32,7 +37,9 @@ def chain_of_calls(depth):
 
 
 def doubling_calls(depth, last=("Neg", "a")):
-    links = [function(f"F{k}", [node(f"own.F{k + 1}", "a", "b"), node(f"own.F{k + 1}", "b", "r")]) for k in range(depth)]
+    links = [
+        function(f"F{k}", [node(f"own.F{k + 1}", "a", "b"), node(f"own.F{k + 1}", "b", "r")]) for k in range(depth)
+    ]
     return calling(*links, function(f"F{depth}", [node(*last, "r")]))
 
 
@@ -45,25 +52,39 @@ def looping(nodes, count="_", start="x", before=(), after=("Identity", "last", "
 
 def nested_loops(count):
     inner = graph([node("Neg", "c", "d")], [port("j", np.int64(0)), port("still", True), "c"], "still d")
-    return looping([node("Identity", "go", "next"), node("Loop", "n _ a", "b", body=inner)], "n", constants={"n": np.int64(count)})
+    return looping(
+        [node("Identity", "go", "next"), node("Loop", "n _ a", "b", body=inner)], "n", constants={"n": np.int64(count)}
+    )
 
 
 GOES_ON = node("Identity", "go", "next")
 UNTIL_NAN = node("Equal", "x x", "next")
 HUGE_SPARSE = model([node("Add", "x w", "y")], {"x": X}, "y")
 HUGE_SPARSE.graph.sparse_initializer.append(
-    helper.make_sparse_tensor(helper.make_tensor("w", TensorProto.FLOAT, [1], [1]), helper.make_tensor("i", TensorProto.INT64, [1], [0]), [1 << 36])
+    helper.make_sparse_tensor(
+        helper.make_tensor("w", TensorProto.FLOAT, [1], [1]),
+        helper.make_tensor("i", TensorProto.INT64, [1], [0]),
+        [1 << 36],
+    )
 )
 
 GREEDY = {
     "terabytes": (spread(1 << 20, 1 << 20), "tensor_bytes"),
     "gigabytes": (spread(1 << 16, 1 << 16), "memory_bytes"),
     "a folded constant": (
-        model([node("ConstantOfShape", "shape", "c"), node("Add", "x c", "y")], {"x": X}, "y", {"shape": np.int64([1 << 35])}),
+        model(
+            [node("ConstantOfShape", "shape", "c"), node("Add", "x c", "y")],
+            {"x": X},
+            "y",
+            {"shape": np.int64([1 << 35])},
+        ),
         "memory_bytes",
     ),
     "a sparse constant": (HUGE_SPARSE, "unpacked_bytes"),
-    "a resize": (model([node("Resize", "x _ _ size", "y", mode="cubic")], {"x": X}, "y", {"size": np.int64([1 << 29])}), "memory_bytes"),
+    "a resize": (
+        model([node("Resize", "x _ _ size", "y", mode="cubic")], {"x": X}, "y", {"size": np.int64([1 << 29])}),
+        "memory_bytes",
+    ),
     "axes": (spread(*[1] * 13), "rank"),
     "recursion": (calling(function("F0", [node("own.F0", "a", "r")])), "nesting"),
     "calls": (doubling_calls(40), "expanded_nodes"),
@@ -73,12 +94,19 @@ GREEDY = {
     "loops in loops": (nested_loops(100_000), "loop_iterations"),
     "a tensor that doubles": (looping([UNTIL_NAN, node("Concat", "a a", "b", axis=0)]), "memory_bytes"),
     "a string that doubles": (
-        looping([UNTIL_NAN, node("StringConcat", "a a", "b")], start="word", constants={"word": np.array(["word"], object)}),
+        looping(
+            [UNTIL_NAN, node("StringConcat", "a a", "b")], start="word", constants={"word": np.array(["word"], object)}
+        ),
         "memory_bytes",
     ),
     "a list that grows": (
         looping(
-            [UNTIL_NAN, node("Identity", "a", "s0"), *(node("SequenceInsert", f"s{k} x", f"s{k + 1}") for k in range(99)), node("Identity", "s99", "b")],
+            [
+                UNTIL_NAN,
+                node("Identity", "a", "s0"),
+                *(node("SequenceInsert", f"s{k} x", f"s{k + 1}") for k in range(99)),
+                node("Identity", "s99", "b"),
+            ],
             start="empty",
             before=[node("SequenceEmpty", "", "empty")],
             after=("SequenceLength", "last", "y"),
@@ -88,7 +116,9 @@ GREEDY = {
     "years of arithmetic": (
         model(
             [node("Expand", "x long", "a"), node("Expand", "x short", "b"), node("Conv", "a b", "y")],
-            {"x": X}, "y", {"long": np.int64([1, 1, 1 << 27]), "short": np.int64([1, 1, 1 << 26])},
+            {"x": X},
+            "y",
+            {"long": np.int64([1, 1, 1 << 27]), "short": np.int64([1, 1, 1 << 26])},
         ),
         "work",
     ),
@@ -146,5 +176,7 @@ def test_a_malformed_limit_is_named(run, value):
 def test_the_policy_lists_every_limit_that_the_header_does():
     root = Path(__file__).parents[2]
     listed = re.findall(r"(?m)^\| `(\w+)` \|", (root / "SECURITY.md").read_text())
-    named = re.search(r"its default:(.*?)\. A variable", (root / "include/sporeling/limits.h").read_text(), re.DOTALL)[1]
+    named = re.search(r"its default:(.*?)\. A variable", (root / "include/sporeling/limits.h").read_text(), re.DOTALL)[
+        1
+    ]
     assert listed == [word for word in re.findall(r"\w+", named) if word != "and"]

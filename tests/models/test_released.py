@@ -4,6 +4,7 @@ from pathlib import Path
 
 import onnx
 import pytest
+
 from support import released
 from support.compare import assert_close, onnx_runtime_outputs
 

@@ -9,11 +9,11 @@
 #include "ir/ops/resize.h"
 #include "ir/ops/training.h"
 #include "passes/gradients/differentiate.h"
+#include "runtime/differences.h"
 #include "runtime/harness.h"
 #include "runtime/reference_run.h"
 #include "support/graph_text.h"
 #include "support/sketch.h"
-#include "runtime/differences.h"
 
 namespace sporeling {
 namespace {

@@ -3,13 +3,13 @@
 #include <functional>
 #include <utility>
 
-#include "runtime/harness.h"
-#include "runtime/moves.h"
-#include "runtime/differences.h"
 #include "formats/read_model.h"
 #include "formats/write_model.h"
-#include "runtime/reference_run.h"
+#include "runtime/differences.h"
+#include "runtime/harness.h"
+#include "runtime/moves.h"
 #include "runtime/program.h"
+#include "runtime/reference_run.h"
 #include "support/graph_text.h"
 
 namespace sporeling::moves {
@@ -107,11 +107,11 @@ Shape random_shape(Random& random, int64_t rank, std::initializer_list<int> exte
 }
 
 TensorType small_image(Random& random) {
-    Shape shape = {random.pick({1, 1, 1, 2, 3}), random.pick({1, 2, 3, 4, 12, 16, 17, 24, 40}), random.between(1, 13)};
-    if (!random.one_in(6)) shape.push_back(random.between(1, 13));
-    if (random.one_in(40)) shape = {shape[0], 4, 3, 4, 5};
-    if (random.one_in(60)) shape[0] = 0;
-    return TensorType{DType::kF32, shape};
+  Shape shape = {random.pick({1, 1, 1, 2, 3}), random.pick({1, 2, 3, 4, 12, 16, 17, 24, 40}), random.between(1, 13)};
+  if (!random.one_in(6)) shape.push_back(random.between(1, 13));
+  if (random.one_in(40)) shape = {shape[0], 4, 3, 4, 5};
+  if (random.one_in(60)) shape[0] = 0;
+  return TensorType{DType::kF32, shape};
 }
 
 TEST(RandomGraphs, SmallImages) {
@@ -149,8 +149,8 @@ TEST(RandomGraphs, DepthFirstChains) {
 }
 
 TensorType small_sequence(Random& random) {
-    return TensorType{DType::kF32,
-                      random_shape(random, random.pick({0, 1, 2, 2, 3, 3, 3, 4, 4}), {1, 2, 3, 4, 6, 9, 17})};
+  return TensorType{DType::kF32,
+                    random_shape(random, random.pick({0, 1, 2, 2, 3, 3, 3, 4, 4}), {1, 2, 3, 4, 6, 9, 17})};
 }
 
 TEST(RandomGraphs, SmallSequences) {
@@ -179,7 +179,9 @@ TEST(RandomGraphs, EveryTypeOfElement) {
 
 /// Of either family of floats.
 Graph small_graph(Random& random) {
-  return random_graph(random.one_in(2) ? Family{small_image, kImageMoves, 2000, 4} : Family{small_sequence, kSequenceMoves, 1000, 6}, random);
+  return random_graph(
+      random.one_in(2) ? Family{small_image, kImageMoves, 2000, 4} : Family{small_sequence, kSequenceMoves, 1000, 6},
+      random);
 }
 
 TEST(RandomGraphs, ComeBackFromEachWriterAsTheyWere) {
@@ -199,7 +201,9 @@ TEST(RandomGraphs, ComeBackFromEachWriterAsTheyWere) {
       }
       const std::vector<Tensor> inputs = random_inputs(graph, random);
       const std::vector<Tensor> expected = evaluate_graph(graph, inputs);
-      Session session(std::make_shared<const Program>(read_model(std::make_shared<const FileBytes>(std::as_bytes(std::span(file))))), {});
+      Session session(std::make_shared<const Program>(
+                          read_model(std::make_shared<const FileBytes>(std::as_bytes(std::span(file))))),
+                      {});
       ASSERT_EQ(session.input_types(), types_of(graph, graph.inputs));
       const std::vector<Tensor> outputs = session.compute(inputs);
       ASSERT_EQ(outputs.size(), graph.outputs.size());
@@ -219,8 +223,8 @@ Graph widened(const Graph& graph, Random& random) {
       const bool widens = builder.dtype(copies[operand]) == DType::kF32 && !node.op.decides_shape(operands.size());
       operands.push_back(widens ? builder.add(Cast{DType::kF64}, {copies[operand]}) : copies[operand]);
     }
-    copies.push_back(node.op                         ? builder.add(node.op, operands)
-                     : node.is_constant()            ? builder.constant(node.value)
+    copies.push_back(node.op                          ? builder.add(node.op, operands)
+                     : node.is_constant()             ? builder.constant(node.value)
                      : node.type.dtype == DType::kF32 ? builder.input("x", {DType::kF64, node.type.shape})
                                                       : builder.constant(random_tensor(node.type, random)));
   }

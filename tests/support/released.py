@@ -16,7 +16,9 @@ IMAGE = waves(1, 3, 6, 6)
 
 
 def line():
-    return model([node("MatMul", "x w", "y")], {"x": waves(1, 2)}, [port("y", waves(1, 1))], {"w": np.float32([[1], [-2]])})
+    return model(
+        [node("MatMul", "x w", "y")], {"x": waves(1, 2)}, [port("y", waves(1, 1))], {"w": np.float32([[1], [-2]])}
+    )
 
 
 def network():
@@ -33,5 +35,7 @@ def network():
 
 def loop():
     ports = [port("i", np.int64(0)), port("on", True), port("a", IMAGE)]
-    body = graph([node("Identity", "on", "next"), node("Add", "a x", "b")], ports, [port("next", True), port("b", IMAGE)])
+    body = graph(
+        [node("Identity", "on", "next"), node("Add", "a x", "b")], ports, [port("next", True), port("b", IMAGE)]
+    )
     return model([node("Loop", "count _ x", "y", body=body)], {"x": IMAGE}, [port("y", IMAGE)], {"count": np.int64(3)})

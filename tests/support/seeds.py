@@ -16,5 +16,10 @@ def keep(arguments, inside):
     """Takes those of a command's arguments that are files inside a folder."""
     if folder := os.environ.get("SPORELING_SEEDS"):
         for path in arguments:
-            if isinstance(path, Path) and path.is_relative_to(inside) and path.is_file() and path.stat().st_size <= LARGEST:
+            if (
+                isinstance(path, Path)
+                and path.is_relative_to(inside)
+                and path.is_file()
+                and path.stat().st_size <= LARGEST
+            ):
                 save(Path(folder), path.read_bytes())

@@ -68,6 +68,9 @@ class __attribute__((visibility("hidden"))) Trainer::Impl {
     require_support(!has_updates(model),
                     "the file is a training graph, which `Model::Train` runs; fine-tuning takes a model for inference");
     require_support(!model.inputs.empty(), "the model has no inputs");
+    for (const Port& input : model.inputs)
+      require_support(model[input.value].type.dtype != DType::kString, "input '", input.name,
+                      "' takes strings, and training takes numbers");
   }
 
   train::Learner& learner() {

@@ -1,6 +1,7 @@
 #include "api/train/training.h"
 
 #include <cmath>
+#include <utility>
 
 #include "api/failure.h"
 #include "api/tensor_impl.h"
@@ -63,6 +64,12 @@ void Training::prepare(std::span<const TensorType> inputs) {
 
 void Training::step(Tensors inputs, const std::vector<mindspore::MSTensor>& predictions, const Interrupts& interrupts,
                     const Observer* observer) {
+  // Memory for the results is taken first, so that a step that fails has learnt nothing.
+  for (const auto* tensors : {&std::as_const(outputs), &predictions}) {
+    for (const mindspore::MSTensor& tensor : *tensors) {
+      if (tensor.impl()->size()) tensor.impl()->mutable_bytes();
+    }
+  }
   has_changed = true;
   const Tensors results = learner.train(inputs, interrupts, observer);
   for (size_t i = 0; i < results.size(); ++i)

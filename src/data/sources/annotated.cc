@@ -29,7 +29,8 @@ Tensor album_column(const Column& column, const Json& json, const fs::path& path
   const auto count = static_cast<int64_t>(value.is_array() ? value.size() : 1);
   const Shape shape = value.is_array() ? Shape{count} : Shape{};
   if (dtype == DType::kString) return Tensor::of_strings(shape, one_or_all<std::string>(value));
-  return cast(is_float(dtype) ? tensor_of(DType::kF64, shape, one_or_all<double>(value)) : tensor_of(DType::kI64, shape, one_or_all<int64_t>(value)),
+  return cast(is_float(dtype) ? tensor_of(DType::kF64, shape, one_or_all<double>(value))
+                              : tensor_of(DType::kI64, shape, one_or_all<int64_t>(value)),
               dtype);
 }
 

@@ -79,6 +79,7 @@ std::shared_ptr<Constant> read_elements(const Table& tensor, const TensorInfo& i
     const Table place = tensor.entry(TensorField::kExternal, 0, "external part");
     part = storage.external(place.bytes(ExternalField::kLocation), place.scalar<uint64_t>(ExternalField::kOffset),
                             place.scalar<uint64_t>(ExternalField::kLength, UINT64_MAX));
+    part.file->fetch(std::as_bytes(std::span(part.bytes)));
   }
   if (type.dtype == DType::kString) {
     std::optional<std::vector<std::string>> strings = unpack_strings(std::as_bytes(std::span(part.bytes)));

@@ -30,7 +30,7 @@ struct Trial {
         const int64_t leaked = living_allocations() - before;
         EXPECT_EQ(leaked, 0) << "allocation " << index;
       }
-      EXPECT_GT(index, 1);
+      EXPECT_TRUE(index > 1 || testing::Test::HasFailure()) << "the call allocates nothing";
     }
   }
 
@@ -87,19 +87,26 @@ struct Dense {
 TEST(OutOfMemory, AResizeChangesNothing) {
   const std::vector<Extents> shapes = {{2, 3}};
   Trial<Dense>{nullptr, [&](Dense& dense) { return dense.model.Resize(dense.inputs, shapes); },
-               [](Dense& dense) { return run(dense.model, {1, 2, 3, 0, 0, 0}) == Floats{5.5, 7, 0.5, 0}; }, &Dense::works}
+               [](Dense& dense) {
+                 return run(dense.model, {1, 2, 3, 0, 0, 0}) == Floats{5.5, 7, 0.5, 0};
+               },
+               &Dense::works}
       .run();
 }
 
 TEST(OutOfMemory, NorDoNewWeights) {
   const std::vector<MSTensor> weights = {MSTensor("b", kFloat32, {2}, Floats{1, 1}.data(), 2 * sizeof(float))};
   Trial<Dense>{nullptr, [&](Dense& dense) { return dense.model.UpdateWeights(weights); },
-               [](Dense& dense) { return run(dense.model, {1, 2, 3}) == Floats{6, 9}; }, &Dense::works}
+               [](Dense& dense) {
+                 return run(dense.model, {1, 2, 3}) == Floats{6, 9};
+               },
+               &Dense::works}
       .run();
 }
 
 TEST(OutOfMemory, ARunCanBeRepeated) {
-  const std::string loop = OnnxWriter().input("x", {3}).integer("n", 2).doubling_loop("n", "x", "y").output("y", {3}).bytes();
+  const std::string loop =
+      OnnxWriter().input("x", {3}).integer("n", 2).doubling_loop("n", "x", "y").output("y", {3}).bytes();
   const std::vector<MSTensor> inputs = {tensor_of({3}, {1, 2, 3})};
   for (const auto& [file, expected] : {std::pair(dense_model(), Floats{5.5, 7}), {loop, {4, 8, 12}}}) {
     for (const MSKernelCallBack& callback : {MSKernelCallBack(), MSKernelCallBack([](auto&...) { return true; })}) {
@@ -149,7 +156,8 @@ TEST(OutOfMemory, InTheCInterface) {
     MSContextAddDeviceInfo(handles.context, MSDeviceInfoCreate(kMSDeviceTypeCPU));
   };
   const auto call = [&](Handles& handles) -> Status {
-    const auto status = static_cast<StatusCode>(MSModelBuild(handles.model, file.data(), file.size(), kMSModelTypeMindIR, handles.context));
+    const auto status = static_cast<StatusCode>(
+        MSModelBuild(handles.model, file.data(), file.size(), kMSModelTypeMindIR, handles.context));
     if (status != kSuccess && status != kLiteModelRebuild) return status;
     const MSTensorHandleArray inputs = MSModelGetInputs(handles.model);
     void* const data = inputs.handle_num == 1 ? MSTensorGetMutableData(inputs.handle_list[0]) : nullptr;
@@ -157,9 +165,11 @@ TEST(OutOfMemory, InTheCInterface) {
     std::fill_n(static_cast<float*>(data), 3, 1);
     return static_cast<StatusCode>(MSModelPredict(handles.model, inputs, &handles.outputs, nullptr, nullptr));
   };
-  Trial<Handles>{make, call, [](Handles& handles) {
+  Trial<Handles>{make, call,
+                 [](Handles& handles) {
                    return *static_cast<const float*>(MSTensorGetData(handles.outputs.handle_list[0])) == 3.5F;
-                 }}.run();
+                 }}
+      .run();
 }
 
 /// A file that is saved over, and that a failure must leave as it was.
@@ -170,7 +180,8 @@ class OutOfMemoryInSaving : public testing::Test {
                    const std::function<Status(Subject&, const std::string&)>& save) {
     const std::string path = folder_.path() / name;
     const auto has_size = [&](uintmax_t size) {
-      return std::filesystem::file_size(path) == size && std::distance(std::filesystem::directory_iterator(folder_.path()), {}) == 1;
+      return std::filesystem::file_size(path) == size &&
+             std::distance(std::filesystem::directory_iterator(folder_.path()), {}) == 1;
     };
     Subject subject;
     make(subject);
@@ -191,9 +202,10 @@ TEST_F(OutOfMemoryInSaving, AModel) {
       model = built(dense_model());
       fill(model.GetInputs().at(0), {1, 2, 3});
     };
-    try_to_save<Model>(type == kONNX ? "model.onnx" : "model.ms", make, [type = type, quantization = quantization](Model& model, const std::string& path) {
-      return Serialization::ExportModel(model, type, path, quantization);
-    });
+    try_to_save<Model>(type == kONNX ? "model.onnx" : "model.ms", make,
+                       [type = type, quantization = quantization](Model& model, const std::string& path) {
+                         return Serialization::ExportModel(model, type, path, quantization);
+                       });
   }
 }
 
@@ -204,7 +216,9 @@ class Line {
   Status step() { return trainer.Step(inputs_, labels_); }
   Status resume() { return trainer.LoadCheckpoint(checkpoint_); }
   void start() { EXPECT_TRUE(load() && build()); }
-  bool has_weights(const Floats& expected) const { return testing::Value(values_of(trainer.GetWeights().at(0)), Near(expected)); }
+  bool has_weights(const Floats& expected) const {
+    return testing::Value(values_of(trainer.GetWeights().at(0)), Near(expected));
+  }
   /// From the start, two steps make Adam's first update.
   bool learns() { return step() && has_weights({1, -2}) && step() && has_weights({1.1F, -1.9F}); }
 
@@ -219,22 +233,46 @@ class Line {
 };
 
 TEST_F(OutOfMemoryInSaving, ATrainer) {
-  try_to_save<Line>("checkpoint", &Line::start, [](Line& line, const std::string& path) { return line.trainer.SaveCheckpoint(path); });
-  try_to_save<Line>("tuned.ms", &Line::start, [](Line& line, const std::string& path) { return line.trainer.Export(path); });
+  try_to_save<Line>("checkpoint", &Line::start,
+                    [](Line& line, const std::string& path) { return line.trainer.SaveCheckpoint(path); });
+  try_to_save<Line>("tuned.ms", &Line::start,
+                    [](Line& line, const std::string& path) { return line.trainer.Export(path); });
 }
 
 TEST(OutOfMemory, InStartingATrainer) {
-  Trial<Line>{nullptr, [](Line& line) { const Status loaded = line.load(); return loaded ? line.build() : loaded; }, &Line::learns}.run();
+  Trial<Line>{nullptr,
+              [](Line& line) {
+                const Status loaded = line.load();
+                return loaded ? line.build() : loaded;
+              },
+              &Line::learns}
+      .run();
 }
 
 TEST(OutOfMemory, ATrainersStepChangesNothing) {
-  const auto has_one_pending = [](Line& line) { return line.has_weights({1, -2}) && line.step() && line.has_weights({1.1F, -1.9F}); };
+  const auto has_one_pending = [](Line& line) {
+    return line.has_weights({1, -2}) && line.step() && line.has_weights({1.1F, -1.9F});
+  };
   Trial<Line>{&Line::start, &Line::step, has_one_pending, &Line::learns}.run();
-  Trial<Line>{[](Line& line) { line.start(); line.step(); }, &Line::step, [](Line& line) { return line.has_weights({1.1F, -1.9F}); }, has_one_pending}.run();
+  Trial<Line>{[](Line& line) {
+                line.start();
+                line.step();
+              },
+              &Line::step,
+              [](Line& line) {
+                return line.has_weights({1.1F, -1.9F});
+              },
+              has_one_pending}
+      .run();
 }
 
 TEST(OutOfMemory, NorDoesLoadingACheckpoint) {
-  Trial<Line>{&Line::start, &Line::resume, [](Line& line) { return line.has_weights({1.1F, -1.9F}); }, &Line::learns}.run();
+  Trial<Line>{&Line::start, &Line::resume,
+              [](Line& line) {
+                return line.has_weights({1.1F, -1.9F});
+              },
+              &Line::learns}
+      .run();
 }
 
 TEST(OutOfMemory, NorAStepOfATrainingGraph) {
@@ -245,9 +283,11 @@ TEST(OutOfMemory, NorAStepOfATrainingGraph) {
     const Status status = model.SetTrainMode(true);
     return status ? model.Predict(batch, &outputs) : status;
   };
-  Trial<Model>{[&](Model& model) { model = built(file); }, step, [](Model& model) {
+  Trial<Model>{[&](Model& model) { model = built(file); }, step,
+               [](Model& model) {
                  return testing::Value(values_of(model.GetTrainableParams().at(0)), Near(Linear::kAfterOneStep));
-               }}.run();
+               }}
+      .run();
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ TEST(NoThreads, TheCallerDoesAllTheWork) {
   Trainer trainer;
   Trainer::Score score;
   ASSERT_EQ(trainer.Load(released("line.onnx")), kSuccess);
-  ASSERT_EQ(trainer.Build({.loss = TrainOptions::Loss::kSquaredError, .threads = kMoreThanThereAre}, {{1, 2}}), kSuccess);
+  ASSERT_EQ(trainer.Build({.loss = TrainOptions::Loss::kSquaredError, .threads = kMoreThanThereAre}, {{1, 2}}),
+            kSuccess);
   ASSERT_EQ(trainer.Step({tensor_of({1, 2}, {1, 2})}, tensor_of({1, 1}, {1}), &score), kSuccess);
   EXPECT_EQ(score.loss, 16);
 }
@@ -66,7 +67,8 @@ TEST(Saving, LeavesTheOldFileWhole) {
   const std::map<std::string, Save> saves = {
       {"model.ms", [&](auto& path) { return Serialization::ExportModel(model, kMindIR, path).IsOk(); }},
       {"model.onnx", [&](auto& path) { return Serialization::ExportModel(model, kONNX, path).IsOk(); }},
-      {"training.ms", [&](auto& path) { return Serialization::ExportModel(training, kMindIR, path, kNoQuant, false).IsOk(); }},
+      {"training.ms",
+       [&](auto& path) { return Serialization::ExportModel(training, kMindIR, path, kNoQuant, false).IsOk(); }},
       {"checkpoint", [&](auto& path) { return trainer.SaveCheckpoint(path).IsOk(); }},
       {"tuned.ms", [&](auto& path) { return trainer.Export(path).IsOk(); }},
       {"old.ms", [&](auto& path) { return lite::Model::Export(old.get(), path.c_str()) == 0; }}};

@@ -42,13 +42,16 @@ struct Footprint {
   void expect_no_growth(int64_t heap_slack, int64_t resident_slack) const {
     if (kIsSanitized) return;
     const Footprint later = now();
-    std::cout << "Heap " << heap << " to " << later.heap << " KiB, resident " << resident << " to " << later.resident << " KiB\n";
+    std::cout << "Heap " << heap << " to " << later.heap << " KiB, resident " << resident << " to " << later.resident
+              << " KiB\n";
     EXPECT_LE(later.heap, heap + heap_slack);
     EXPECT_LE(later.resident, resident + resident_slack);
   }
 };
 
-std::string loop_model() { return OnnxWriter().input("x", {-1}).integer("n", 3).doubling_loop("n", "x", "y").output("y", {-1}).bytes(); }
+std::string loop_model() {
+  return OnnxWriter().input("x", {-1}).integer("n", 3).doubling_loop("n", "x", "y").output("y", {-1}).bytes();
+}
 
 TEST(Soak, AMillionPredictions) {
   Model model = built(dense_model(), cpu_context(2));
@@ -87,11 +90,15 @@ class Client {
 
  private:
   int64_t random_rows() { return 1 + static_cast<int64_t>(random_() % (kIsSanitized ? 8 : 64)); }
-  static Extents shape_of(int64_t rows, bool is_chain) { return is_chain ? Extents{rows, kRotationSize} : Extents{rows * kRotationSize}; }
+  static Extents shape_of(int64_t rows, bool is_chain) {
+    return is_chain ? Extents{rows, kRotationSize} : Extents{rows * kRotationSize};
+  }
 
   void load() {
     is_chain_ = random_() % 2 == 0;
-    ASSERT_EQ(model_.emplace().Build(is_chain_ ? chain_ : loop_, kONNX, cpu_context(1 + static_cast<int>(random_() % 3))), kSuccess);
+    ASSERT_EQ(
+        model_.emplace().Build(is_chain_ ? chain_ : loop_, kONNX, cpu_context(1 + static_cast<int>(random_() % 3))),
+        kSuccess);
     resize();
   }
 
@@ -100,7 +107,8 @@ class Client {
   template <typename Server>
   void predict(Server& server, int64_t rows, bool is_chain) {
     std::vector<MSTensor> outputs;
-    const Status status = Predict(server, {tensor_of(shape_of(rows, is_chain), chain_values(rows))}, &outputs, {&is_cancelled_});
+    const Status status =
+        Predict(server, {tensor_of(shape_of(rows, is_chain), chain_values(rows))}, &outputs, {&is_cancelled_});
     if (status == kCancelled) {
       ++cancelled_runs_;
       is_cancelled_ = false;

@@ -12,7 +12,8 @@ namespace {
 /// How far Adam's second update moves a weight, at the rate 0.1, by the paper's formulas.
 float second_move(double first_gradient, double second_gradient) {
   const double mean = (0.9 * 0.1 * first_gradient + 0.1 * second_gradient) / (1 - 0.9 * 0.9);
-  const double square = (0.999 * 0.001 * std::pow(first_gradient, 2) + 0.001 * std::pow(second_gradient, 2)) / (1 - 0.999 * 0.999);
+  const double square =
+      (0.999 * 0.001 * std::pow(first_gradient, 2) + 0.001 * std::pow(second_gradient, 2)) / (1 - 0.999 * 0.999);
   return static_cast<float>(-0.1 * mean / std::sqrt(square));
 }
 
@@ -26,7 +27,8 @@ TEST(Released, ACheckpointHasItsWeightsMomentsAndPendingGradients) {
   EXPECT_THAT(values_of(trainer.GetWeights().at(0)), Near({1.1F, -1.9F}));
   // The gradient is 2 x (x w - y). The first update had (-8, -16), and (-7.4, -14.8) is pending. This adds (2.2, 0).
   ASSERT_EQ(trainer.Step({tensor_of({1, 2}, {1, 0})}, tensor_of({1, 1}, {0})), kSuccess);
-  EXPECT_THAT(values_of(trainer.GetWeights().at(0)), Near({1.1F + second_move(-8, -2.6), -1.9F + second_move(-16, -7.4)}));
+  EXPECT_THAT(values_of(trainer.GetWeights().at(0)),
+              Near({1.1F + second_move(-8, -2.6), -1.9F + second_move(-16, -7.4)}));
 }
 
 TEST(Released, ATrainingGraphHasItsWeightsAndMoments) {
