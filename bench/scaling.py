@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -71,13 +72,20 @@ def by_rows(folder: Path, scale: int) -> Callable[[], Figures]:
     write_layers(folder / "model.onnx", 2, 128)
     np.save(folder / "x.npy", np.ones((60_000 * scale, 128), np.float32))
     np.save(folder / "y.npy", np.arange(60_000 * scale) % 128)
-    arguments = "train model.onnx --data x.npy --labels y.npy --epochs 1 --batch 64 --threads 1 -o tuned.onnx"
+    arguments = "train model.onnx --inputs x.npy --labels y.npy --epochs 1 --batch 64 --threads 1 -o tuned.onnx"
 
     def train() -> Figures:
         start = time.perf_counter()
-        command = ["/usr/bin/time", "--format=%M", str(program("sporeling")), *arguments.split()]
-        printed = subprocess.run(command, cwd=folder, capture_output=True, check=True).stderr
-        return {"run": 1e3 * (time.perf_counter() - start), "memory": int(printed.split()[-1]) / 1024}
+        process = subprocess.Popen([program("sporeling"), *arguments.split()], cwd=folder, stdout=subprocess.DEVNULL)
+        peak = 0
+        # The peak that `wait4` gives includes this process's own, from before the fork.
+        while process.poll() is None:
+            found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+            peak = int(found[1]) if found else peak
+            time.sleep(0.005)
+        if process.returncode != 0:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        return {"run": 1e3 * (time.perf_counter() - start), "memory": peak / 1024}
 
     return train
 

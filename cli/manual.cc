@@ -80,6 +80,9 @@ A model is an ONNX, TFLite, .ms or .mindir file. Every command takes \fB\-\-help
 .TP
 .B SPORELING_MAX_ISA
 The most advanced instruction set to use, such as baseline or avx2.
+.TP
+.B SPORELING_LIMIT_NAME
+A limit on what a file may ask for, such as SPORELING_LIMIT_MEMORY_BYTES=2G. The error names the one that is passed.
 .SH EXIT STATUS
 0 for success, 1 for a failure, and 2 for bad arguments.
 )",

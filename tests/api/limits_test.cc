@@ -1,4 +1,4 @@
-// tests/formats/test_limits.py has the files that reach each limit.
+// tests/models/test_limits.py has the files that reach each limit.
 
 #include "api/helpers.h"
 #include "include/sporeling/last_error.h"

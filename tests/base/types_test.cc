@@ -95,5 +95,11 @@ TEST(Tensor, BorrowsOrCopies) {
   EXPECT_TRUE(fails([] { byte_size({DType::kF32, {kLargest / 2}}); }, Fault::kInvalidModel, "overflows"));
 }
 
+TEST(Tensor, NeedsASize) {
+  EXPECT_TRUE(fails([] { Tensor({DType::kF32, {2, kDynamic}}); }, Fault::kInvalidInput, "has no size"));
+  EXPECT_TRUE(fails([] { Tensor::of_strings({kDynamic}, {"a"}); }, Fault::kInvalidInput, "the shape [?]"));
+  EXPECT_TRUE(fails([] { Tensor::of_strings({2}, {"a"}); }, Fault::kInvalidInput, "the shape [2]"));
+}
+
 }  // namespace
 }  // namespace sporeling

@@ -8,6 +8,7 @@
 #include "include/api/callback/lr_scheduler.h"
 #include "include/api/callback/time_monitor.h"
 #include "include/api/callback/train_accuracy.h"
+#include "include/sporeling/inspect.h"
 
 namespace sporeling::test {
 namespace {
@@ -202,6 +203,17 @@ TEST(AccuracyMetrics, CountsRows) {
   EXPECT_EQ(accuracy(METRICS_CLASSIFICATION, tensor_of({2, 3}, {1, 0, 0, 0, 0, 1})), 1);
   EXPECT_EQ(accuracy(METRICS_MULTILABEL, tensor_of({2, 3}, {1, 1, 0, 0, 0, 1})), 0.5F);
   EXPECT_TRUE(std::isnan(accuracy(METRICS_MULTILABEL, tensor_of({2}, {0, 1}))));
+}
+
+TEST(TrainedModel, IsCheckedWithItsNewWeights) {
+  Model model = built(Linear::file());
+  std::vector<MSTensor> outputs;
+  ASSERT_TRUE(model.SetTrainMode(true) && model.Predict(Linear::batch(), &outputs) && model.SetTrainMode(false));
+  fill(model.GetInputs().at(0), Linear::kRows);
+  CheckReport report;
+  ASSERT_EQ(Check(model, 1e-4, &report), kSuccess);
+  ASSERT_EQ(model.Predict(Linear::batch(), &outputs), kSuccess);
+  EXPECT_THAT(values_of(outputs.at(0)), Near(Linear::kScoresAfterOneStep));
 }
 
 }  // namespace

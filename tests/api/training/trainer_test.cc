@@ -106,5 +106,11 @@ TEST_F(FineTuning, FromC) {
   MSTensorDestroy(&target);
 }
 
+TEST_F(FineTuning, RefusesATensorOfUnknownSize) {
+  MSTensor open = target_;
+  open.SetShape({-1, 2});
+  EXPECT_THAT(started().Step({row_}, open), Fails(kLiteInputTensorError));
+}
+
 }  // namespace
 }  // namespace sporeling::test
