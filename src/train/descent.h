@@ -31,7 +31,7 @@ class Descender {
  private:
   struct Piece {
     size_t tensor;
-    Range range;
+    kernels::Range range;
 
     float* start_in(Tensors tensors) const;
   };

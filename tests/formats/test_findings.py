@@ -24,3 +24,20 @@ def test_strings_cannot_be_trained_on(sporeling, tmp_path):
     np.save(tmp_path / "y.npy", np.zeros(4, np.int64))
     result = sporeling("train", "model", "--inputs", "x.npy", "--labels", "y.npy", "-o", "tuned.onnx", cwd=tmp_path)
     assert_refused(result, "takes strings")
+
+
+def test_damage_around_a_large_weight(sporeling, tmp_path):
+    """The reader steps over such a weight, and must not then look at what it has left on the disk."""
+    weight = np.full((256, 256), 0.5, "f")
+    whole = model([node("MatMul", "x w", "y")], {"x": X}, "y", {"w": weight}).SerializeToString()
+    start = whole.index(weight.tobytes())
+    places = [*range(start - 24, start), *range(start + weight.nbytes, start + weight.nbytes + 4)]
+    statuses = set()
+    for place in places:
+        for flip in (0x01, 0x28):
+            damaged = bytearray(whole)
+            damaged[place] ^= flip
+            (tmp_path / "model").write_bytes(damaged)
+            statuses.add(sporeling("info", tmp_path / "model").returncode)
+    assert 1 in statuses
+    assert statuses <= {0, 1}
