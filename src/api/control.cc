@@ -24,6 +24,7 @@ mindspore::Status Predict(mindspore::Model& model, const std::vector<mindspore::
     std::vector<mindspore::MSTensor>& destination = api::non_null(outputs, "the vector for the outputs");
     const api::ModelAccess access(model);
     api::BuiltModel& built = access.to_run();
+    destination.reserve(built.outputs().size());
     built.predict(api::TensorList::of(inputs), nullptr, nullptr, {limits.cancel, limits.deadline});
     destination = built.outputs();
   });

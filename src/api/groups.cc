@@ -36,7 +36,7 @@ std::string canonical(const std::string& path) {
 std::shared_ptr<Commons> group_listing(const Source& source) {
   if (!source.file) return nullptr;
   const std::string path = source.is_path ? canonical(source.file->path()) : "";
-  const std::pair<const void*, size_t> buffer{source.file->bytes().data(), source.file->size()};
+  const std::pair<const void*, size_t> buffer{source.file->addresses().data(), source.file->size()};
   const auto lock = lock_bookkeeping();
   const auto found = std::ranges::find_if(
       listings(), [&](const Listing& each) { return path.empty() ? each.buffer == buffer : each.path == path; });

@@ -15,7 +15,12 @@ namespace {
 uint64_t content_of(const FileBytes& file, const Graph& graph) {
   constexpr size_t kPart = size_t{2} << 20;
   std::vector<uint64_t> parts;
-  for (size_t at = 0; at < file.size(); at += kPart) parts.push_back(fingerprint(file.copy(at, kPart)));
+  for (size_t at = 0; at < file.size(); at += kPart) {
+    const size_t size = std::min(kPart, file.size() - at);
+    file.lend(file.addresses().subspan(at, size), [&](const std::byte* bytes) {
+      parts.push_back(fingerprint(std::string_view(reinterpret_cast<const char*>(bytes), size)));
+    });
+  }
   for_each_graph(graph, [&](const Graph& each) {
     for (const Node& node : each.nodes) {
       if (!node.value || node.type.dtype == DType::kString) continue;

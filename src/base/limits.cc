@@ -1,6 +1,7 @@
 #include "base/limits.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 
@@ -25,7 +26,7 @@ constexpr int64_t kBySystem = -1;
 constexpr Description kLimits[] = {
     {"file_bytes", int64_t{64} << 30},
     {"unpacked_bytes", int64_t{256} << 20},
-    {"tensor_bytes", int64_t{1} << 40, int64_t{1} << 48},  // Strides, offsets and their sums stay far from overflow.
+    {"tensor_bytes", int64_t{1} << 46, int64_t{1} << 48},  // Strides, offsets and their sums stay far from overflow.
     {"rank", kMaxRank, kMaxRank},
     {"nodes", 1 << 21, 1 << 30},
     {"expanded_nodes", 1 << 18},
@@ -41,10 +42,11 @@ const Description& description_of(Limit limit) { return kLimits[static_cast<size
 
 std::atomic<int64_t>& entry_of(Limit limit) { return process_ledger().limits[static_cast<size_t>(limit)]; }
 
-std::string variable_of(Limit limit) {
-  std::string variable = "SPORELING_LIMIT_";
-  for (const char letter : description_of(limit).name)
-    variable += letter == '_' ? '_' : static_cast<char>(letter - 'a' + 'A');
+/// Not on the heap, because a run may be the first to ask for a limit.
+std::array<char, 40> variable_of(Limit limit) {
+  std::array<char, 40> variable = {"SPORELING_LIMIT_"};
+  std::ranges::transform(description_of(limit).name, std::ranges::find(variable, '\0'),
+                         [](char letter) { return letter == '_' ? '_' : static_cast<char>(letter - 'a' + 'A'); });
   return variable;
 }
 
@@ -56,8 +58,8 @@ int64_t usual_memory() {
 
 int64_t first_value_of(Limit limit) {
   const Description& description = description_of(limit);
-  const std::string variable = variable_of(limit);
-  const char* const setting = std::getenv(variable.c_str());
+  const auto variable = variable_of(limit);
+  const char* const setting = std::getenv(variable.data());
   const std::string_view text = setting != nullptr ? setting : "";
   if (text.empty()) return description.usual == kBySystem ? usual_memory() : description.usual;
 
@@ -67,7 +69,7 @@ int64_t first_value_of(Limit limit) {
   int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), last, number);
   if (error != std::errc() || end != last || number < 0 || number > description.ceiling >> shift) {
-    fail(Fault::kInvalidArgument, variable, " is '", text, "', and must be a whole number from 0 to ",
+    fail(Fault::kInvalidArgument, variable.data(), " is '", text, "', and must be a whole number from 0 to ",
          description.ceiling, ", which may end in K, M, G or T");
   }
   return number << shift;
@@ -104,7 +106,7 @@ void fail_past(Limit limit, const std::string& cause) {
   const int64_t value = limit_of(limit);
   fail(limit == Limit::kMemoryBytes ? Fault::kOutOfMemory : Fault::kPastLimit, cause, ": that is past the limit '",
        description.name, "' of ", value,
-       value < description.ceiling ? concat(", which ", variable_of(limit), " sets") : "");
+       value < description.ceiling ? concat(", which ", variable_of(limit).data(), " sets") : "");
 }
 
 }  // namespace sporeling

@@ -54,7 +54,7 @@ TEST(Dims, EditsLikeAList) {
 }
 
 TEST(Dims, RefusesToGrowPastTheLimit) {
-  EXPECT_TRUE(fails([] { Dims::filled(kMaxRank, 1).push_back(1); }, Fault::kUnsupported, "13 axes"));
+  EXPECT_TRUE(fails([] { Dims::filled(kMaxRank, 1).push_back(1); }, Fault::kPastLimit, "13 axes"));
 }
 
 TEST(Shape, CountsElements) {

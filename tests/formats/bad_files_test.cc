@@ -81,7 +81,8 @@ void expect_errors_or_sound_graphs(const std::string& file) {
       for (const Port& port : graph.outputs) ASSERT_THAT(port.value, is_below(graph.nodes.size()));
     } catch (const Error& error) {
       ++errors;
-      ASSERT_THAT(error.fault(), testing::AnyOf(Fault::kInvalidModel, Fault::kUnsupported)) << error.what();
+      ASSERT_THAT(error.fault(), testing::AnyOf(Fault::kInvalidModel, Fault::kUnsupported, Fault::kPastLimit))
+          << error.what();
     }
   }
   EXPECT_GT(graphs, 0);

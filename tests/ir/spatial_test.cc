@@ -162,8 +162,9 @@ TEST(Resize, WeighsFourTapsForACubic) {
   const std::vector operands{floats({4}, {32, 0, 0, 0}), integers({2})};
   EXPECT_TRUE(is(run(cubic, operands), "float32[2]", {16, 0}));
   const Resize::Taps taps = cubic.taps(0, {4}, 2, std::span(operands).last(1));
-  EXPECT_EQ(taps.indices, (Integers{0, 0, 1, 2, 1, 2, 3, 3}));
-  EXPECT_EQ(taps.weights, (Numbers{-3 / 32., 19 / 32., 19 / 32., -3 / 32., -3 / 32., 19 / 32., 19 / 32., -3 / 32.}));
+  EXPECT_EQ(taps.indices, (CountedVector<int64_t>{0, 0, 1, 2, 1, 2, 3, 3}));
+  EXPECT_EQ(taps.weights,
+            (CountedVector<double>{-3 / 32., 19 / 32., 19 / 32., -3 / 32., -3 / 32., 19 / 32., 19 / 32., -3 / 32.}));
   EXPECT_EQ(cubic.taps(0, {2}, 2, std::span(operands).last(1)).count, 1);
   cubic.cubic_coefficient = -0.5;
   cubic.exclude_outside = true;

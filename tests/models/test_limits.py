@@ -69,7 +69,8 @@ HUGE_SPARSE.graph.sparse_initializer.append(
 )
 
 GREEDY = {
-    "terabytes": (spread(1 << 20, 1 << 20), "tensor_bytes"),
+    "terabytes": (spread(1 << 20, 1 << 20), "memory_bytes"),
+    "petabytes": (spread(1 << 25, 1 << 25), "tensor_bytes"),
     "gigabytes": (spread(1 << 16, 1 << 16), "memory_bytes"),
     "a folded constant": (
         model(

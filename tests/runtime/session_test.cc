@@ -78,7 +78,7 @@ TEST(Session, StaysAsItWasWhenAResizeIsRefused) {
       [&] {
         session.resize(Shapes{{1 << 16, 3, 1 << 10, 1 << 10}});
       },
-      Fault::kOutOfMemory, "cannot allocate"));
+      Fault::kOutOfMemory, "'memory_bytes'"));
   EXPECT_EQ(concat(session.input_types()[0], session.output_types()[0]), "float32[1, 3, 8, 8]float32[1, 5]");
   EXPECT_TRUE(runs_correctly(session));
 }
@@ -89,7 +89,7 @@ TEST(Session, StaysAsItWasWhicheverAllocationOfAResizeFails) {
   const Shapes larger = {{9, 4}};
   bool is_resized = false;
   for (size_t index = 0; !is_resized; ++index) {
-    test::fail_allocation(index, [&] {
+    test::fail_allocation(index, false, [&] {
       try {
         session.resize(larger);
         is_resized = true;

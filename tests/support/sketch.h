@@ -21,7 +21,8 @@
 
 // Graphs, written as formulas.
 
-namespace sporeling {
+// The writers have a `Sketch` too, and one program may link both.
+namespace sporeling::inline sketching {
 
 /// Floats are uniform within `bound` of zero, signed integers in [-8, 8], unsigned ones in [0, 8], and bools in [0, 1].
 inline Tensor random_tensor(const TensorType& type, Random& random, float bound = 1) {
@@ -175,4 +176,4 @@ inline Symbol conv(const Symbol& x, int64_t channels, int64_t size, int64_t stri
   return product + x.sketch->weights({channels, 1, 1});
 }
 
-}  // namespace sporeling
+}  // namespace sporeling::inline sketching

@@ -7,6 +7,7 @@
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
 NB_MODULE(_core, module) {
   using namespace sporeling::python;
+  using namespace nb::literals;
   nb::set_leak_warnings(false);  // A daemon thread may hold a model to the end.
   module.def("version", sporeling::ProductVersion);
   module.def("default_threads", sporeling::DefaultThreads);
