@@ -79,6 +79,14 @@ def test_what_the_target_cannot_express_is_named_and_the_old_file_stays(sporelin
     assert (tmp_path / "target.ms").read_text() == "old"
 
 
+def test_a_mean_that_drops_a_window_on_one_axis_and_gains_one_on_the_other(converted, run_model, tmp_path):
+    x = floats(1, 2, 5, 6)
+    window = {"kernel_shape": [2, 3], "strides": [2, 2], "pads": [1] * 4, "ceil_mode": 1, "count_include_pad": 1}
+    source = tmp_path / "source.onnx"
+    onnx.save(model([node("AveragePool", "x", "y", **window)], {"x": x}, "y"), source)
+    assert_close(run_model(converted(source, ".ms"), [x]), onnx_runtime_outputs(source, [x]))
+
+
 def test_a_full_disk_leaves_the_old_file(sporeling, source):
     target = source.with_name("target.ms")
     target.write_text("old")

@@ -39,6 +39,20 @@ Window with_explicit_padding(Window window, const Shape& x) {
   return window;
 }
 
+/// A pool that rounds up has no window that starts in its padding, but would have once the padding is a node.
+void drop_unreached_padding(Window& window, const Shape& input, const Shape& output) {
+  for (int i = 0; i < std::ssize(window.axes); ++i) {
+    WindowAxis& axis = window.axes[i];
+    if (input[2 + i] == kDynamic) {
+      require_support(axis.pad_end == 0 || axis.pad_end + axis.stride <= axis.span(),
+                      "a mean that rounds up and counts so much padding needs fixed extents");
+    } else {
+      const int64_t reach = (output[2 + i] - 1) * axis.stride + axis.span() - axis.pad_begin - input[2 + i];
+      axis.pad_end = std::clamp<int64_t>(reach, 0, axis.pad_end);
+    }
+  }
+}
+
 }  // namespace
 
 bool MsEmitter::layer(ValueId value) {
@@ -115,7 +129,10 @@ void MsEmitter::pool(ValueId value) {
   require_support(std::ranges::all_of(window.axes, [](const WindowAxis& axis) { return axis.dilation == 1; }),
                   "the format has no dilated pooling");
   Id x = image(input);
-  if (kind == Pool::Kind::kMeanWithPadding) window = with_explicit_padding(window, shape);
+  if (kind == Pool::Kind::kMeanWithPadding) {
+    window = with_explicit_padding(window, shape);
+    if (window.round_up) drop_unreached_padding(window, shape, node(value).type.shape);
+  }
   Options options = window_options(input, window, "strides", "pad");
   if (kind == Pool::Kind::kMeanWithPadding && options.dims("pad") != Dims::filled(4, 0)) {
     const Dims pads = options.dims("pad");
@@ -180,11 +197,11 @@ void MsEmitter::resize(ValueId value) {
   const std::vector<ValueId>& in = node(value).operands;
   const Shape& from = node(in[0]).type.shape;
   const Shape& to = node(value).type.shape;
+  require_support(rank(value) == 4, "the format resizes only images");
   const auto may_stay = [&](int axis) { return from[axis] == to[axis] || to[axis] == kDynamic; };
   const bool is_half_pixel = resize.coordinates == kHalfPixel ||
                              (resize.coordinates == kPytorchHalfPixel && !to.slice(2, to.rank()).contains(1));
-  require_support(rank(value) == 4 && may_stay(0) && may_stay(1) && !resize.antialias &&
-                      resize.fit == Resize::Fit::kStretch &&
+  require_support(may_stay(0) && may_stay(1) && !resize.antialias && resize.fit == Resize::Fit::kStretch &&
                       (is_half_pixel || resize.coordinates == kAsymmetric || resize.coordinates == kAlignCorners),
                   "the format has no such resizing");
   Options options = {{"format", {kFormatNhwc}},

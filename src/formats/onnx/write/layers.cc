@@ -127,6 +127,7 @@ Id OnnxEmitter::resize(ValueId value) {
   require_support(!options.text("coordinate_transformation_mode").empty() && resize.fit == Resize::Fit::kStretch,
                   "this kind of resizing is not written");
   const std::vector<Id> in = operands_of(value);
+  if (node(value).type.shape.rank() == 0) return emit("Identity", {in[0]});  // An empty list of sizes means none.
   return emit("Resize",
               is_float(dtype_of(in[1])) ? std::vector{in[0], Sketch::kNone, in[1]}
                                         : std::vector{in[0], Sketch::kNone, Sketch::kNone, in[1]},
