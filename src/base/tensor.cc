@@ -9,6 +9,14 @@
 #include "base/text.h"
 
 namespace sporeling {
+namespace {
+
+/// A caller's shape may have any negative extent, and not only `kDynamic`.
+bool has_size(const Shape& shape) {
+  return std::ranges::all_of(shape, [](int64_t extent) { return extent >= 0; });
+}
+
+}  // namespace
 
 size_t byte_size(const TensorType& type) {
   return checked_mul(element_count(type.shape), static_cast<int64_t>(size_of(type.dtype)));
@@ -24,7 +32,7 @@ void append(std::string& text, const TensorType& type) {
 }
 
 Tensor::Tensor(const TensorType& type) : type_(type) {
-  if (type.form == Form::kTensor && !is_static(type.shape))
+  if (type.form == Form::kTensor && !has_size(type.shape))
     fail(Fault::kInvalidInput, "a ", type, " tensor has no size");
   data_ = allocate_bytes(byte_size(type));
 }
@@ -56,7 +64,7 @@ Tensor Tensor::make_strings(const Shape& shape, const std::function<std::string(
 
     ~Storage() { uncount_memory(counted); }
   };
-  if (!is_static(shape)) fail(Fault::kInvalidInput, "strings cannot have the shape ", shape);
+  if (!has_size(shape)) fail(Fault::kInvalidInput, "strings cannot have the shape ", shape);
   const auto storage = std::make_shared<Storage>();
   const int64_t count = element_count(shape);
   check_room_for(checked_mul(count, sizeof(std::string) + sizeof(void*)));

@@ -97,6 +97,7 @@ TEST(Tensor, BorrowsOrCopies) {
 
 TEST(Tensor, NeedsASize) {
   EXPECT_TRUE(fails([] { Tensor({DType::kF32, {2, kDynamic}}); }, Fault::kInvalidInput, "has no size"));
+  EXPECT_TRUE(fails([] { Tensor({DType::kF32, {-2}}); }, Fault::kInvalidInput, "has no size"));
   EXPECT_TRUE(fails([] { Tensor::of_strings({kDynamic}, {"a"}); }, Fault::kInvalidInput, "the shape [?]"));
   EXPECT_TRUE(fails([] { Tensor::of_strings({2}, {"a"}); }, Fault::kInvalidInput, "the shape [2]"));
 }

@@ -21,6 +21,7 @@ LONGEST = {
     "calls": 128,
     "cifar": 6200,
     "mnist": 2400,
+    "encrypted": 8192,
     "tflite": 16384,
     "ms": 16384,
     "ms_v0": 16384,

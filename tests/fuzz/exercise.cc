@@ -118,7 +118,10 @@ void look_at(const MSTensor& tensor) {
 void exercise(Model& model, Dice& dice) {
   const std::vector<MSTensor> inputs = model.GetInputs();
   const auto resize = [&](bool varies) { return model.Resize(inputs, shapes_for(inputs, varies, dice)); };
-  if (std::ranges::any_of(inputs, [](const MSTensor& input) { return input.ElementNum() < 0; })) resize(false);
+  const auto is_open = [](const MSTensor& input) {
+    return std::ranges::any_of(input.Shape(), [](int64_t extent) { return extent < 0; });
+  };
+  if (std::ranges::any_of(inputs, is_open) && !dice.one_in(8)) resize(false);
   predict(model, dice);
   if (!model.GetOptimizerParams().empty() && model.SetTrainMode(true)) {
     predict(model, dice);

@@ -19,7 +19,7 @@ Tensor elements_of(const MSTensor& tensor) {
   if (!dtype || *dtype == DType::kString || tensor.impl()->bytes() == nullptr)
     refuse(kLiteInputTensorError, "the tensor '", tensor.Name(), "' has no numbers");
   const TensorType type = {*dtype, Shape(tensor.Shape())};
-  if (!is_static(type.shape))
+  if (!tensor.impl()->size())
     refuse(kLiteInputTensorError, "the tensor '", tensor.Name(), "' is ", type, ", which has no size");
   std::byte* const bytes = tensor.impl()->bytes();
   return reinterpret_cast<uintptr_t>(bytes) % size_of(*dtype) == 0 ? Tensor::borrow(type, bytes)
