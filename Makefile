@@ -94,7 +94,6 @@ bench-python: wheel ray ## Time a call from Python, and two Ray workers against 
 	@PYTHONPATH="$(CURDIR)/$(RELEASE)/site" $(BENCH) bench.python
 
 bench-scaling: build tools ## Show how time and memory grow with ten times the nodes, weights, batch and data
-	scripts/export_models.sh suite
 	@$(BENCH) bench.scaling
 
 lint: configure-tests ray reference ## Check with clang-format, ruff, mypy and clang-tidy

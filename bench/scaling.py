@@ -1,7 +1,6 @@
 """Shows how time and memory grow when a job has ten times the nodes, weights, batch or data."""
 
 import json
-import os
 import re
 import subprocess
 import tempfile
@@ -64,8 +63,9 @@ def by_weights(folder: Path, scale: int) -> Callable[[], Figures]:
     return lambda: inference(model, f"1,{round(1024 * scale**0.5)}")
 
 
-def by_batch(_: Path, scale: int) -> Callable[[], Figures]:
-    return lambda: inference(Path(os.environ["SPORELING_MODELS"]) / "suite/resnet18.onnx", f"{8 * scale},3,224,224")
+def by_batch(folder: Path, scale: int) -> Callable[[], Figures]:
+    model = write_layers(folder / "model.onnx", 4, 256)
+    return lambda: inference(model, f"{4096 * scale},256")
 
 
 def by_rows(folder: Path, scale: int) -> Callable[[], Figures]:
@@ -94,7 +94,7 @@ JOBS: dict[str, Callable[[Path, int], Callable[[], Figures]]] = {
     "4,000 nodes of ONNX": by_nodes,
     "The same as .ms": lambda folder, scale: by_nodes(folder, scale, ".ms"),
     "100 MiB of weights": by_weights,
-    "ResNet-18 at batch 8": by_batch,
+    "A batch of 4,096": by_batch,
     "An epoch of 60,000 rows": by_rows,
 }
 
@@ -111,7 +111,7 @@ def main() -> None:
     for name, job in JOBS.items():
         usual, larger = least(job, 1), least(job, 10)
         cells = [
-            f"{usual[key]:.3g} to {larger[key]:,.0f} (x{larger[key] / usual[key]:.1f})" if key in usual else "-"
+            f"{usual[key]:,.1f} to {larger[key]:,.1f} (x{larger[key] / usual[key]:.1f})" if key in usual else "-"
             for key in ("load", "run", "memory")
         ]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

@@ -212,6 +212,7 @@ def test_a_pickle_is_never_of_another_model(path):
 # The timer's thread can send the signal only because the call has released the GIL.
 INTERRUPTED = """
 import os, signal, sys, threading, sporeling
+sporeling.set_limit("loop_iterations", 1 << 62)
 def interrupt(*_):
     threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
 signal.signal(signal.SIGINT, signal.default_int_handler)
