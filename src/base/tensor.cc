@@ -59,7 +59,7 @@ Tensor Tensor::of_strings(const Shape& shape, std::vector<std::string> strings) 
 Tensor Tensor::make_strings(const Shape& shape, const std::function<std::string(int64_t)>& string_at) {
   struct Storage {
     CountedVector<std::string> strings;
-    CountedVector<const std::string*> elements;
+    std::shared_ptr<std::byte> elements;
     size_t counted = 0;
 
     ~Storage() { uncount_memory(counted); }
@@ -69,16 +69,17 @@ Tensor Tensor::make_strings(const Shape& shape, const std::function<std::string(
   const int64_t count = element_count(shape);
   check_room_for(checked_mul(count, sizeof(std::string) + sizeof(void*)));
   storage->strings.reserve(count);
-  storage->elements.reserve(count + 1);
+  storage->elements = allocate_bytes(count * sizeof(void*));
+  auto* const elements = reinterpret_cast<const std::string**>(storage->elements.get());
   for (int64_t position = 0; position < count; ++position) {
     const std::string& made = storage->strings.emplace_back(string_at(position));
-    storage->elements.push_back(&made);
+    elements[position] = &made;
     count_memory(made.size());
     storage->counted += made.size();
   }
   Tensor tensor;
   tensor.type_ = {DType::kString, shape};
-  tensor.data_ = std::shared_ptr<std::byte>(storage, reinterpret_cast<std::byte*>(storage->elements.data()));
+  tensor.data_ = std::shared_ptr<std::byte>(storage, storage->elements.get());
   return tensor;
 }
 

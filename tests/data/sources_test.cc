@@ -148,6 +148,15 @@ TEST_F(Sources, ASettingsFileIsTakenWholeOrNotAtAll) {
   EXPECT_EQ(config::get_prefetch_size(), 9);
 }
 
+TEST_F(Sources, ANumberThatDoesNotFitIsRefused) {
+  const auto parse = [](const std::string& extent) {
+    return Schema()->FromJSONString(R"({"columns": {"x": {"type": "int32", "shape": [)" + extent + "]}}}");
+  };
+  for (const char* extent : {"2", "2.0", "2147483647", "-1"}) EXPECT_EQ(parse(extent), kSuccess) << extent;
+  for (const char* extent : {"1e30", "-3e9", "2147483648", "4294967298"})
+    EXPECT_THAT(parse(extent).GetErrDescription(), HasSubstr("out of range")) << extent;
+}
+
 TEST_F(Sources, FilesComeBackAsTheyWereWritten) {
   MSTensor encoded;
   MSTensor read;
