@@ -143,8 +143,8 @@ TEST(OutOfMemory, InARunner) {
 TEST(OutOfMemory, InTheCInterface) {
   struct Handles {
     ~Handles() {
+      MSContextDestroy(&context);  // First, because the model may have taken it.
       MSModelDestroy(&model);
-      MSContextDestroy(&context);
     }
     MSContextHandle context = MSContextCreate();
     MSModelHandle model = MSModelCreate();
