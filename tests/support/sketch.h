@@ -21,8 +21,9 @@
 
 // Graphs, written as formulas.
 
+namespace sporeling {
 // The writers have a `Sketch` too, and one program may link both.
-namespace sporeling::inline sketching {
+inline namespace sketching {
 
 /// Floats are uniform within `bound` of zero, signed integers in [-8, 8], unsigned ones in [0, 8], and bools in [0, 1].
 inline Tensor random_tensor(const TensorType& type, Random& random, float bound = 1) {
@@ -176,4 +177,5 @@ inline Symbol conv(const Symbol& x, int64_t channels, int64_t size, int64_t stri
   return product + x.sketch->weights({channels, 1, 1});
 }
 
-}  // namespace sporeling::inline sketching
+}  // namespace sketching
+}  // namespace sporeling
