@@ -240,6 +240,14 @@ void BuiltModel::predict(const TensorList& inputs, const mindspore::MSKernelCall
   end_run();
 }
 
+void BuiltModel::predict(const TensorList& inputs, std::vector<MSTensor>& outputs,
+                         const mindspore::MSKernelCallBack& before, const mindspore::MSKernelCallBack& after,
+                         const Interrupts& interrupts) {
+  outputs.reserve(this->outputs().size());
+  predict(inputs, before, after, interrupts);
+  outputs = this->outputs();
+}
+
 std::vector<StepTime> BuiltModel::profile() {
   begin_run(TensorList::of(inputs_));
   std::vector<StepTime> steps = session_.profile(bindings_.inputs(), bindings_.outputs());

@@ -59,6 +59,10 @@ class BuiltModel {
   void update_weights(const NamedWeights& weights, const WeightCheck& check);
   void predict(const TensorList& inputs, const mindspore::MSKernelCallBack& before,
                const mindspore::MSKernelCallBack& after, const Interrupts& interrupts = {});
+  /// The same, and then assigns `outputs`, which cannot fail: a training step that fails must have learnt nothing.
+  void predict(const TensorList& inputs, std::vector<mindspore::MSTensor>& outputs,
+               const mindspore::MSKernelCallBack& before, const mindspore::MSKernelCallBack& after,
+               const Interrupts& interrupts = {});
   std::vector<StepTime> profile();
   Verdict check(double tolerance);
 

@@ -23,10 +23,7 @@ mindspore::Status Predict(mindspore::Model& model, const std::vector<mindspore::
   return api::status_of([&] {
     std::vector<mindspore::MSTensor>& destination = api::non_null(outputs, "the vector for the outputs");
     const api::ModelAccess access(model);
-    api::BuiltModel& built = access.to_run();
-    destination.reserve(built.outputs().size());
-    built.predict(api::TensorList::of(inputs), nullptr, nullptr, {limits.cancel, limits.deadline});
-    destination = built.outputs();
+    access.to_run().predict(api::TensorList::of(inputs), destination, nullptr, nullptr, {limits.cancel, limits.deadline});
   });
 }
 

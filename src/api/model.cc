@@ -158,9 +158,7 @@ Status Model::Predict(const std::vector<MSTensor>& inputs, std::vector<MSTensor>
     const ModelAccess access(*this);
     BuiltModel& model = access.to_run();
     if (outputs == nullptr) refuse(kLiteError, "the vector for the outputs is null");
-    outputs->reserve(model.outputs().size());  // A training step that fails must have learnt nothing.
-    model.predict(TensorList::of(inputs), before, after);
-    *outputs = model.outputs();
+    model.predict(TensorList::of(inputs), *outputs, before, after);
   });
 }
 

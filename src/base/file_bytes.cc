@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kLeastEviction = size_t{32} << 10;
 /// Bounds what a copy holds twice.
 constexpr size_t kCopyChunk = size_t{2} << 20;
+/// A larger buffer is kept only while the parts are about as large.
 constexpr size_t kLargestSpare = size_t{16} << 20;
 
 }  // namespace
@@ -46,14 +47,13 @@ void FileBytes::lend(std::span<const std::byte> part, const std::function<void(c
   // The buffer is taken, because the reader may read another part.
   size_t size = std::exchange(spare_size_, 0);
   std::shared_ptr<std::byte> buffer = std::move(spare_);
-  if (size < part.size()) {
+  if (size < part.size() || size > std::max(kLargestSpare, 2 * part.size())) {
     buffer.reset();
     size = part.size() > kLargestSpare ? part.size() : std::bit_ceil(part.size());
     buffer = allocate_bytes(size);
   }
   image_->copy(part, buffer.get());
   reader(buffer.get());
-  if (size > kLargestSpare) return;
   spare_ = std::move(buffer);
   spare_size_ = size;
 }

@@ -32,19 +32,24 @@ Dims Dims::iota(int rank) {
 }
 
 void Dims::insert(int axis, int64_t value) {
+  require(axis >= 0 && axis <= rank_, "a tensor of ", rank_, " axes cannot be given an axis ", axis);
   rank_ = checked_rank(rank_ + 1);
   std::copy_backward(begin() + axis, end() - 1, end());
   values_[axis] = value;
 }
 
 void Dims::erase(int axis) {
+  require(axis >= 0 && axis < rank_, "a tensor of ", rank_, " axes has no axis ", axis);
   std::copy(begin() + axis + 1, end(), begin() + axis);
   --rank_;
 }
 
 Dims Dims::permuted(const Dims& order) const {
   Dims result = order;
-  for (int64_t& entry : result) entry = values_[entry];
+  for (int64_t& entry : result) {
+    require(entry >= 0 && entry < rank_, "a tensor of ", rank_, " axes has no axis ", entry);
+    entry = values_[entry];
+  }
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <list>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -18,28 +19,31 @@ namespace sporeling::api {
 template <typename Self>
 class Takeable : public std::enable_shared_from_this<Self> {
  public:
+  using Shares = std::list<std::shared_ptr<Self>>;
+
   static Self* create() {
     const auto object = std::make_shared<Self>();
-    object->callers_share_ = object;
+    object->callers_share_.push_back(object);
     return object.get();
   }
 
   /// Ends the caller's ownership, if it has not ended. That destroys an object that nothing has taken.
   void release() {
-    std::shared_ptr<Self> share;           // Dropped after the lock.
+    Shares share;  // Dropped after the lock.
     const auto lock = lock_bookkeeping();  // Several threads may build with one context.
     share.swap(callers_share_);
   }
 
-  /// Adds the object to what a taker holds. If that fails, it stays the caller's.
-  void pass_to(std::vector<std::shared_ptr<Self>>& held) {
+  /// Adds the object to what a taker holds. The first taker gets the caller's share, which cannot fail.
+  void pass_to(Shares& held) {
+    const auto lock = lock_bookkeeping();
+    held.splice(held.end(), callers_share_);
     std::shared_ptr<Self> share = this->shared_from_this();
     if (std::ranges::find(held, share) == held.end()) held.push_back(std::move(share));
-    release();
   }
 
  private:
-  std::shared_ptr<Self> callers_share_;
+  Shares callers_share_;
 };
 
 struct DeviceHandle : Takeable<DeviceHandle> {
@@ -48,7 +52,7 @@ struct DeviceHandle : Takeable<DeviceHandle> {
 
 struct ContextHandle : Takeable<ContextHandle> {
   mindspore::Context context;
-  std::vector<std::shared_ptr<DeviceHandle>> devices;
+  DeviceHandle::Shares devices;
 };
 
 struct TrainCfgHandle : Takeable<TrainCfgHandle> {

@@ -62,10 +62,10 @@ class ModelHandle {
 
  private:
   mindspore::Model model_;  ///< Its lock guards the other members too.
-  std::vector<std::shared_ptr<ContextHandle>> contexts_;
+  ContextHandle::Shares contexts_;
   std::optional<HandleArray> inputs_;
   std::array<std::optional<HandleArray>, 2> outputs_;  ///< In eval mode, and in train mode.
-  std::vector<std::shared_ptr<TrainCfgHandle>> configs_;
+  TrainCfgHandle::Shares configs_;
 };
 
 inline MSStatus to_c(const mindspore::Status& status) { return static_cast<MSStatus>(status.StatusCode()); }

@@ -8,6 +8,8 @@
 namespace sporeling::data {
 namespace {
 
+constexpr size_t kScanBytes = size_t{1} << 18;
+
 using File = std::shared_ptr<const FileBytes>;
 
 /// `count` fields of `size` bytes in a file.
@@ -19,38 +21,49 @@ struct Fields {
   int64_t count;
 
   std::string at(int64_t index) const { return file->copy(offset + index * step, size); }
-  uint32_t label_at(int64_t index) const { return static_cast<uint8_t>(at(index)[0]); }
+
+  /// The first byte of each.
+  std::vector<uint8_t> labels() const {
+    const int64_t at_once = std::max<int64_t>(1, kScanBytes / step);
+    std::vector<uint8_t> all;
+    all.reserve(count);
+    for (int64_t first = 0; first < count; first += at_once) {
+      const std::string bytes = file->copy(offset + first * step, std::min(at_once, count - first) * step);
+      for (size_t at = 0; at < bytes.size(); at += step) all.push_back(bytes[at]);
+    }
+    return all;
+  }
 };
 
 /// One file's worth of rows.
 struct Part {
   Fields images;
-  std::vector<Fields> labels;
+  std::vector<std::vector<uint8_t>> labels;
 };
 
 /// The last label is the class.
-Table table_of(const Names& columns, const std::vector<Part>& parts,
-               const std::function<Tensor(const char*)>& image_at) {
+Table table_of(const Names& columns, std::vector<Part> all, const std::function<Tensor(const char*)>& image_at) {
+  const auto parts = std::make_shared<const std::vector<Part>>(std::move(all));
   const auto find = [parts](int64_t& index) {
-    const Part* part = parts.data();
+    const Part* part = parts->data();
     for (; index >= part->images.count; ++part) index -= part->images.count;
-    return *part;
+    return std::shared_ptr<const Part>(parts, part);
   };
   Table table = {columns};
-  for (const Part& part : parts) table.size += part.images.count;
+  for (const Part& part : *parts) table.size += part.images.count;
   table.label = [find](int64_t index) {
-    const Part part = find(index);
-    return static_cast<int64_t>(part.labels.back().label_at(index));
+    const auto part = find(index);
+    return static_cast<int64_t>(part->labels.back()[index]);
   };
   table.sample = [find, image_at](int64_t index) {
-    const Part part = find(index);
+    const auto part = find(index);
     const auto make = [part, index, image_at] {
-      Row row = {image_at(part.images.at(index).data())};
-      for (const Fields& labels : part.labels)
-        row.push_back(tensor_of(DType::kU32, {}, std::vector{labels.label_at(index)}));
+      Row row = {image_at(part->images.at(index).data())};
+      for (const std::vector<uint8_t>& labels : part->labels)
+        row.push_back(tensor_of(DType::kU32, {}, std::vector<uint32_t>{labels[index]}));
       return row;
     };
-    return Sample{make, part.images.file->path()};
+    return Sample{make, part->images.file->path()};
   };
   return table;
 }
@@ -97,9 +110,9 @@ Table mnist(const std::string& folder, const std::string& usage, const std::stri
     const Fields labels = read_idx(concat(folder, "/", stem, "-labels-idx1-ubyte"), {});
     expect(labels.count == images.count, labels.file->path(), " has ", labels.count, " labels for ", images.count,
            " images");
-    parts.push_back({images, {labels}});
+    parts.emplace_back(Part{images}).labels.push_back(labels.labels());
   }
-  Table table = table_of({"image", "label"}, parts, [](const char* bytes) {
+  Table table = table_of({"image", "label"}, std::move(parts), [](const char* bytes) {
     return Tensor::copy_of({DType::kU8, {28, 28, 1}}, bytes);
   });
   table.class_count = classes;
@@ -118,9 +131,9 @@ Table cifar(const std::string& folder, const std::string& usage, const Names& tr
     expect(file->size() % step == 0, file->path(), " is cut off, or is not of this data set");
     const auto count = static_cast<int64_t>(file->size() / step);
     Part& part = parts.emplace_back(Part{Fields{file, label_count, step - label_count, step, count}});
-    for (size_t label = 0; label < label_count; ++label) part.labels.push_back({file, label, 1, step, count});
+    for (size_t label = 0; label < label_count; ++label) part.labels.push_back(Fields{file, label, 1, step, count}.labels());
   }
-  Table table = table_of(columns, parts, [](const char* bytes) {
+  Table table = table_of(columns, std::move(parts), [](const char* bytes) {
     return swap_axes(Tensor::copy_of({DType::kU8, {3, 32, 32}}, bytes), 3, 1024, {32, 32, 3});
   });
   table.class_count = classes;
