@@ -21,6 +21,17 @@ std::string to_text(const ModelInfo& info) {
               table(std::move(operators), "<>", "  "), table(totals, "<<"));
 }
 
+std::string to_text(const std::vector<GpuDevice>& devices) {
+  if (devices.empty()) return "There is no OpenCL device.\n";
+  std::vector<Row> rows = {{"ID", "Name", "GPU", "Units", "Memory", "fp16", "Platform", "Driver"}};
+  for (const GpuDevice& device : devices) {
+    rows.push_back({text("{}", rows.size() - 1), device.name, device.is_gpu ? "yes" : "no",
+                    text("{}", device.compute_units), byte_size(device.memory_bytes),
+                    device.has_half_arithmetic ? "arithmetic" : "storage", device.platform, device.driver});
+  }
+  return table(std::move(rows), "><<>><<<");
+}
+
 }  // namespace
 
 void info(const InfoOptions& options) {
@@ -30,6 +41,12 @@ void info(const InfoOptions& options) {
                    ports_of(model.api().GetOutputs())};
   check(Summarize(model.api(), &result.summary));
   print(options.json ? to_json(result) : to_text(result));
+}
+
+void list_devices(bool as_json) {
+  std::vector<GpuDevice> devices;
+  check(ListGpuDevices(&devices));
+  print(as_json ? to_json(devices) : to_text(devices));
 }
 
 }  // namespace sporeling::cli

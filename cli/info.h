@@ -25,4 +25,7 @@ struct ModelInfo {
 /// Prints what the model takes, gives and is made of.
 void info(const InfoOptions& options);
 
+/// Prints those that `--device gpu` can take.
+void list_devices(bool as_json);
+
 }  // namespace sporeling::cli

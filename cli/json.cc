@@ -19,8 +19,14 @@ Json describe(const Port& port) {
 
 Json describe(const OperatorCount& entry) { return {{"type", entry.type}, {"count", entry.count}}; }
 
+Json describe(const GpuDevice& device) {
+  return {{"name", device.name}, {"platform", device.platform}, {"driver", device.driver}, {"is_gpu", device.is_gpu},
+          {"has_half_arithmetic", device.has_half_arithmetic}, {"compute_units", device.compute_units},
+          {"memory_bytes", device.memory_bytes}, {"largest_buffer_bytes", device.largest_buffer_bytes}};
+}
+
 Json describe(const StepTiming& step) {
-  return {{"kernel", step.kernel},       {"node", step.node},
+  return {{"kernel", step.kernel}, {"node", step.node}, {"device", step.kernel.starts_with("gpu ") ? "gpu" : "cpu"},
           {"flops", step.flops},         {"median_ms", step.latency.p50},
           {"best_ms", step.latency.min}, {"gflops_per_second", gflops_per_second(step.flops, step.latency)}};
 }
@@ -54,6 +60,8 @@ std::string to_json(const ModelInfo& info) {
                {"flops", or_null(info.summary.flops)},
                {"signatures", info.summary.signatures}});
 }
+
+std::string to_json(const std::vector<GpuDevice>& devices) { return dump({{"devices", describe(devices)}}); }
 
 std::string to_json(const BenchResult& result) {
   const Latency& latency = result.latency;

@@ -54,15 +54,22 @@ void check(const mindspore::Status& status) {
 }
 
 std::string engine_text(const Engine& engine) {
-  return text("{}, {}, {}", engine.instruction_set, engine.precision, counted(engine.threads, "thread"));
+  return text("{}, {}, {}", printable(engine.instruction_set), engine.precision, counted(engine.threads, "thread"));
 }
 
 std::shared_ptr<mindspore::Context> context_for(const EngineOptions& options) {
   auto context = std::make_shared<mindspore::Context>();
   context->SetThreadNum(options.threads);
-  const auto cpu = std::make_shared<mindspore::CPUDeviceInfo>();
-  cpu->SetEnableFP16(options.precision == "bf16");
-  context->MutableDeviceInfo().push_back(cpu);
+  if (options.device == "gpu") {
+    const auto gpu = std::make_shared<mindspore::GPUDeviceInfo>();
+    gpu->SetDeviceID(options.device_id);
+    gpu->SetEnableFP16(options.precision == "fp16");
+    context->MutableDeviceInfo().push_back(gpu);
+  } else {
+    const auto cpu = std::make_shared<mindspore::CPUDeviceInfo>();
+    cpu->SetEnableFP16(options.precision == "bf16");
+    context->MutableDeviceInfo().push_back(cpu);
+  }
   context->SetThreadAffinity(options.affinity_mode);
   if (!options.cores.empty()) context->SetThreadAffinity(options.cores);
   return context;

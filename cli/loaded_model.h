@@ -35,6 +35,8 @@ void check(const mindspore::Status& status);
 
 struct EngineOptions {
   int threads = 0;  ///< With 0, the library chooses.
+  std::string device = "cpu";
+  int device_id = 0;  ///< Among the GPUs.
   std::string precision = "fp32";
   std::string signature;
   mindspore::Key key;

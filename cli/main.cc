@@ -80,9 +80,21 @@ void add_threads(CLI::App& command, int& threads) {
 void add_engine(CLI::App& command, EngineOptions& engine) {
   add_opening(command, engine);
   add_threads(command, engine.threads);
-  command.add_option("--precision", engine.precision, "bf16 lets products round their operands; fp32 by default")
-      ->type_name("fp32|bf16")
-      ->check(CLI::IsMember({"fp32", "bf16"}).description(""));
+  command.add_option("--device", engine.device, "gpu is an OpenCL device, and fails without one; cpu by default")
+      ->type_name("cpu|gpu")
+      ->check(CLI::IsMember({"cpu", "gpu"}).description(""));
+  const CLI::Option* id = command.add_option("--device-id", engine.device_id, "One that info --devices lists; 0 by default")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  command.add_option("--precision", engine.precision, "bf16 is for the CPU's products, fp16 for the GPU; fp32 by default")
+      ->type_name("fp32|bf16|fp16")
+      ->check(CLI::IsMember({"fp32", "bf16", "fp16"}).description(""));
+  command.parse_complete_callback([&engine, id] {
+    const bool is_gpu = engine.device == "gpu";
+    if (engine.precision == (is_gpu ? "bf16" : "fp16"))
+      throw CLI::ValidationError("--precision", text("{} needs --device {}", engine.precision, is_gpu ? "cpu" : "gpu"));
+    if (!is_gpu && id->count() > 0) throw CLI::ValidationError("--device-id", "needs --device gpu");
+  });
 }
 
 void add_preparation(CLI::App& command, Preparation& preparation) {
@@ -137,7 +149,13 @@ void add_info(CLI::App& app, InfoOptions& options) {
   add_shapes(command, options.shapes);
   add_opening(command, options.engine);
   command.add_flag("--json", options.json, "Print JSON");
-  command.callback([&options] { info(options); });
+  CLI::Option* model = command.get_option("MODEL")->required(false);
+  const CLI::Option* devices = command.add_flag("--devices")->description("In place of a model: list the OpenCL devices")->excludes(model);
+  command.callback([&options, model, devices] {
+    if (devices->count() > 0) return list_devices(options.json);
+    if (model->count() == 0) throw CLI::RequiredError("MODEL");
+    info(options);
+  });
 }
 
 void add_bench(CLI::App& app, BenchOptions& options) {

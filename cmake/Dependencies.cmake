@@ -24,6 +24,7 @@ sporeling_need_header(HIGHWAY_INCLUDE_DIR hwy/highway.h libhwy-dev)
 sporeling_need_header(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp libprotozero-dev)
 sporeling_need_header(FLATBUFFERS_INCLUDE_DIR flatbuffers/flexbuffers.h libflatbuffers-dev)
 sporeling_need_header(SIMPLEINI_INCLUDE_DIR SimpleIni.h libsimpleini-dev)
+sporeling_need_header(OPENCL_INCLUDE_DIR CL/cl.h opencl-c-headers)
 find_program(FLATC flatc)
 sporeling_need(FLATC flatbuffers-compiler)
 

@@ -4,10 +4,10 @@
 set -euo pipefail
 
 build=(g++ make cmake ninja-build ccache pkg-config python3-venv python3-dev
-  libhwy-dev libprotozero-dev libflatbuffers-dev flatbuffers-compiler libsimpleini-dev libssl3
+  libhwy-dev libprotozero-dev libflatbuffers-dev flatbuffers-compiler libsimpleini-dev opencl-c-headers libssl3
   libcli11-dev libfmt-dev nlohmann-json3-dev libjpeg-dev libpng-dev libexif-dev
   libicu-dev libsentencepiece-dev libsndfile1-dev libkissfft-dev libcsv-dev libpugixml-dev zlib1g-dev)
-test=(libgtest-dev libgmock-dev qemu-user clang-format clang-tidy doxygen man-db git libclang-rt-dev)
+test=(libgtest-dev libgmock-dev qemu-user clang-format clang-tidy doxygen man-db git libclang-rt-dev pocl-opencl-icd oclgrind)
 fuzz=(clang llvm)
 aarch64=(g++-aarch64-linux-gnu qemu-user googletest)
 elsewhere=(clang g++-mingw-w64-x86-64-posix wine wine64 dpkg-dev file debootstrap)

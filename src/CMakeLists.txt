@@ -9,6 +9,7 @@ if(NOT SPORELING_SANITIZE)
   target_compile_options(sporeling_formats PRIVATE -Os) # Readers are much of the library, and little of its time.
 endif()
 sporeling_module(runtime sporeling_passes sporeling_kernels)
+add_subdirectory(gpu)
 sporeling_module(train sporeling_runtime sporeling_formats)
 sporeling_module(quantize sporeling_runtime sporeling_formats)
 if(NOT SPORELING_SANITIZE)

@@ -28,7 +28,7 @@ constexpr Flag kFlags[] = {
     {"numThreads", "2", "Threads to compute with"},
     {"cpuBindMode", "1", "0 for any cores, 1 for the fastest, 2 for the slowest"},
     {"cpuCoreList", "", "The cores to run on, as in 0,1"},
-    {"enableFp16", "false", "Lets products round their operands to bfloat16"},
+    {"enableFp16", "false", "Lets products round their operands to bfloat16, or a GPU use float16"},
     {"enableParallel", "false", "Changes nothing: every step uses all the threads"},
     {"interOpParallelNum", "1", "Changes nothing, for the same reason"},
     {"loopCount", "10", "Runs to time"},
@@ -48,12 +48,12 @@ constexpr Flag kFlags[] = {
     {"enableSharedThreadPool", "false", kOfThePool},
     {"threadNumLimitPerWorker", "", kOfThePool},
     {"threadNumRemainingPerWorker", "", kOfThePool},
-    {"device", "CPU", "", "models run on the CPU; use --device=CPU"},
+    {"device", "CPU", "CPU, or GPU for an OpenCL device"},
+    {"deviceId", "-1", "Which GPU; -1 is the first"},
     {"provider", "litert", "", "there are no other providers; leave the flag out"},
     {"perfProfiling", "false", "", "use --timeProfiling=true, or run this under perf stat"},
-    {"enableGLTexture", "false", "", "it needs a GPU; leave the flag out"},
+    {"enableGLTexture", "false", "", "there are no GL textures; leave the flag out"},
     {"delegateMode", "", "", "there are no built-in delegates; leave the flag out"},
-    {"deviceId", "-1", "", "it chooses a GPU or an Ascend device; leave the flag out"},
     {"rankId", "-1", "", "it is for distributed runs; leave the flag out"},
     {"GroupInfoFile", "", "", "it is for distributed runs; leave the flag out"},
 };
@@ -61,8 +61,12 @@ constexpr Flag kFlags[] = {
 EngineOptions engine_of(const Flags& flags) {
   flags.one_of("modelType", {"MindIR", "MindIR_Lite"});
   const Shape cores = flags.integers("cpuCoreList", flags.string("cpuCoreList"));
+  const bool is_gpu = flags.one_of("device", {"CPU", "GPU"}) == "GPU";
+  const char* reduced = is_gpu ? "fp16" : "bf16";
   return {.threads = flags.integer("numThreads", 0, kMaxThreads),
-          .precision = flags.is_set("enableFp16") ? "bf16" : "fp32",
+          .device = is_gpu ? "gpu" : "cpu",
+          .device_id = std::max(flags.integer("deviceId", -1, INT32_MAX), 0),
+          .precision = flags.is_set("enableFp16") ? reduced : "fp32",
           .key = parse_key(flags.string("decryptKey"), "--decryptKey"),
           .crypto_library = flags.string("cryptoLibPath"),
           .config = flags.string("configFile"),

@@ -71,7 +71,7 @@ class MS_API Context {
   void SetBuiltInDelegate(DelegateMode mode);
   DelegateMode GetBuiltInDelegate() const;
 
-  /// One to three devices, in order of preference. A model runs on the first that `Model::CheckModelSupport` accepts.
+  /// One to three devices, in order of preference. A model runs on the first that this machine can offer.
   std::vector<std::shared_ptr<DeviceInfoContext>>& MutableDeviceInfo();
 
  private:
@@ -126,15 +126,16 @@ class MS_API CPUDeviceInfo : public DeviceInfoContext {
   bool GetEnableFP16() const;
 };
 
-// Models do not run on the devices below. They hold their settings, so that a program which lists one ahead of the CPU
-// compiles and falls back to the CPU.
-
+/// An OpenCL device. Listed ahead of the CPU, it is passed over unless it is a real GPU. Alone, it may be any OpenCL
+/// device, and without one a model fails to build.
 class MS_API GPUDeviceInfo : public DeviceInfoContext {
  public:
   enum DeviceType GetDeviceType() const override;
 
+  /// A position in the list that `sporeling::ListGpuDevices` gives.
   void SetDeviceID(uint32_t device_id);
   uint32_t GetDeviceID() const;
+  /// Keeps weights and activations as float16, as does the precision mode "preferred_fp16".
   void SetEnableFP16(bool is_fp16);
   bool GetEnableFP16() const;
   void SetPrecisionMode(const std::string& precision_mode);
@@ -143,6 +144,9 @@ class MS_API GPUDeviceInfo : public DeviceInfoContext {
   int GetRankID() const;
   int GetGroupSize() const;
 };
+
+// Models do not run on the devices below. They hold their settings, so that a program which lists one ahead of the CPU
+// compiles and falls back to the CPU.
 
 class MS_API KirinNPUDeviceInfo : public DeviceInfoContext {
  public:

@@ -22,8 +22,8 @@ struct ModelSummary {
   /// The multiplies and adds of the convolutions and matrix products at the present sizes; none while any is dynamic.
   /// Those that a branch, a loop or a shape that depends on data decides are left out.
   std::optional<double> flops;
-  std::string instruction_set;  ///< Whose kernels this model runs.
-  std::string precision;        ///< "bf16" if `SetEnableFP16` has taken effect, and otherwise "fp32".
+  std::string instruction_set;  ///< Whose kernels this model runs. On a GPU, "OpenCL: " and the device's name.
+  std::string precision;        ///< "fp32", unless `SetEnableFP16` has made it "bf16", or on a GPU "fp16".
   /// Of each input, as the file declares it: -1 for an open extent, and {-2} for an open rank.
   std::vector<std::vector<int64_t>> declared_shapes;
   std::vector<std::string> signatures;  ///< The keys of a TFLite model's.
@@ -31,8 +31,10 @@ struct ModelSummary {
 
 /// One step of a run, which may stand for several of the file's nodes.
 struct StepProfile {
-  std::string kernel;  ///< What ran, and at what size. The wording may change between releases.
-  std::string node;    ///< The name of the file's node that it came from.
+  /// What ran, and at what size. It begins with "gpu " if it ran there, and its time is then the device's own. The rest
+  /// of the wording may change between releases.
+  std::string kernel;
+  std::string node;  ///< The name of the file's node that it came from.
   double flops = 0;
   double seconds = 0;
 };

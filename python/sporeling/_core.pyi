@@ -18,6 +18,7 @@ class Context:
     def __init__(
         self, threads: int = 0, is_reduced: bool = False, affinity: int = 0, cpus: Sequence[int] = []
     ) -> None: ...
+    def prefer_gpu(self, id: int, is_reduced: bool, keeps_cpu: bool) -> None: ...
 
 class Runner:
     def __init__(

@@ -11,7 +11,8 @@ from sporeling._choices import index_of
 from sporeling._files import AnyPath, KeptFile
 from sporeling._ports import in_order, ports_of
 
-Precision = Literal["fp32", "bf16"]
+Precision = Literal["fp32", "bf16", "fp16"]
+Device = Literal["cpu", "gpu"]
 
 MOST_WORKERS = 1024
 # Callers are Python's threads, so none need be turned away.
@@ -28,6 +29,18 @@ class Recipe:
     threads: int
     precision: Precision
     signature: str
+    device: Device = "cpu"
+
+
+def context_for(recipe: Recipe, threads: int) -> _core.Context:
+    is_gpu = bool(index_of("device", recipe.device, Device))
+    is_reduced = bool(index_of("precision", recipe.precision, Precision))
+    if recipe.precision == ("bf16" if is_gpu else "fp16"):
+        raise ValueError(f"precision {recipe.precision!r} needs device={'cpu' if is_gpu else 'gpu'!r}")
+    context = _core.Context(threads, is_reduced=is_reduced)
+    if is_gpu:
+        context.prefer_gpu(0, is_reduced=is_reduced, keeps_cpu=False)
+    return context
 
 
 class Model:
@@ -35,9 +48,7 @@ class Model:
 
     def __init__(self, recipe: Recipe, path: Path | None = None) -> None:
         cores = _core.default_threads()
-        context = _core.Context(
-            recipe.threads or cores, is_reduced=bool(index_of("precision", recipe.precision, Precision))
-        )
+        context = context_for(recipe, recipe.threads or cores)
         config = {"runner": {"queue_size": NO_QUEUE_LIMIT, "signature": recipe.signature}}
         if path is None:
             config["model_file"] = {"mindir_path": recipe.beside}
@@ -70,14 +81,15 @@ def recipe_of(model: Model) -> Recipe:
     return model._recipe if file is None else replace(model._recipe, content=file.read(), beside=str(file.path))
 
 
-def load(source: AnyPath | bytes, *, threads: int = 0, precision: Precision = "fp32", signature: str = "") -> Model:
+def load(source: AnyPath | bytes, *, threads: int = 0, precision: Precision = "fp32", signature: str = "", device: Device = "cpu") -> Model:
     """Loads an ONNX, TFLite, .ms or .mindir model from a path, or from a file's content.
 
     Args:
         threads: For each call. 0 is one for each core.
-        precision: "bf16" lets products round their operands, on a CPU that gains by it.
+        precision: "bf16" lets products round their operands, on a CPU that gains by it. "fp16" has a GPU store halves.
         signature: One of a TFLite model's, in place of its first subgraph.
+        device: "gpu" is the first OpenCL device, a real GPU if there is one. With none, loading fails.
     """
     if isinstance(source, bytes):
-        return Model(Recipe(source, "", threads, precision, signature))
-    return Model(Recipe(b"", "", threads, precision, signature), Path(source))
+        return Model(Recipe(source, "", threads, precision, signature, device))
+    return Model(Recipe(b"", "", threads, precision, signature, device), Path(source))

@@ -158,7 +158,7 @@ void BuiltModel::update_weights(const NamedWeights& weights, const WeightCheck& 
 }
 
 void BuiltModel::take_program(Graph graph) {
-  auto program = std::make_shared<const Program>(std::move(graph), program_->kernel_table());
+  auto program = std::make_shared<const Program>(std::move(graph), program_->kernel_table(), program_->accelerator());
   session_.replace_program(program);
   program_ = std::move(program);
 }

@@ -64,7 +64,8 @@ void show(const MSKernelCallBack& callback, const Graph& graph, const Observatio
 Observer observer_for(const Graph& graph, const MSKernelCallBack& before, const MSKernelCallBack& after) {
   return [&graph, &before, &after, start = Clock::time_point()](const Observation& seen) mutable {
     if (seen.has_run) {
-      show(after, graph, seen, std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+      const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+      show(after, graph, seen, 1e3 * seen.device_seconds.value_or(seconds));
     } else {
       show(before, graph, seen, 0);
       start = Clock::now();

@@ -82,6 +82,10 @@ mindspore::Status Summarize(const mindspore::Model& model, ModelSummary* summary
     const kernels::Kernels& table = access.to_read().program().kernel_table();
     result.instruction_set = table.name;
     result.precision = &table == &kernels::best() ? "fp32" : "bf16";
+    if (const auto& accelerator = access.to_read().program().accelerator()) {
+      result.instruction_set = "OpenCL: " + accelerator->name();
+      result.precision = accelerator->stores_halves() ? "fp16" : "fp32";
+    }
     destination = std::move(result);
   });
 }

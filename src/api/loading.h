@@ -13,8 +13,8 @@ namespace sporeling::api {
 
 /// What the members of a group have in common.
 struct Commons {
-  /// Content, signature and kernels.
-  using Key = std::tuple<uint64_t, std::string, const kernels::Kernels*>;
+  /// Content, signature, kernels and accelerator.
+  using Key = std::tuple<uint64_t, std::string, const kernels::Kernels*, std::string>;
 
   std::shared_ptr<Workspace> workspace;                  ///< Null unless they share one.
   ModelMutex turn;                                       ///< Guards that, and is taken before a model's own lock.

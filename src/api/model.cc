@@ -5,6 +5,7 @@
 
 #include "api/failure.h"
 #include "api/model_access.h"
+#include "gpu/devices.h"
 #include "api/sources.h"
 #include "api/train/expressions.h"
 
@@ -55,6 +56,7 @@ Model::Model() : impl_(std::make_shared<ModelImpl>()) {}
 Model::~Model() = default;
 
 bool Model::CheckModelSupport(enum DeviceType device_type, ModelType /*model_type*/) {
+  if (device_type == kGPU) return sporeling::api::value_of([] { return !sporeling::gpu::all_devices().empty(); });
   return device_type == kCPU || device_type == kAllDevice;
 }
 

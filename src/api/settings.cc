@@ -7,7 +7,8 @@
 #include "base/cpus.h"
 #include "base/system.h"
 #include "base/thread_pool.h"
-#include "include/api/model.h"
+#include "gpu/accelerator.h"
+#include "gpu/devices.h"
 
 namespace sporeling::api {
 namespace {
@@ -19,13 +20,16 @@ constexpr size_t kMaxDevices = 3;
 
 std::string name_of(mindspore::DeviceType type) {
   switch (type) {
-    case mindspore::kGPU: return "GPU";
     case mindspore::kKirinNPU: return "Kirin NPU";
     case mindspore::kAscend:
     case mindspore::kAscend910:
     case mindspore::kAscend310: return "Ascend";
     default: return concat("device type ", static_cast<int>(type));
   }
+}
+
+bool is_cpu(const std::shared_ptr<mindspore::DeviceInfoContext>& device) {
+  return device->GetDeviceType() == mindspore::kCPU || device->GetDeviceType() == mindspore::kAllDevice;
 }
 
 std::shared_ptr<mindspore::DeviceInfoContext> choose_device(Context& context) {
@@ -37,10 +41,26 @@ std::shared_ptr<mindspore::DeviceInfoContext> choose_device(Context& context) {
   }
   for (const auto& device : devices) non_null(device.get(), "one of the context's devices");
   for (const auto& device : devices) {
-    if (mindspore::Model::CheckModelSupport(device->GetDeviceType(), mindspore::kUnknownType)) return device;
-    lacking += (lacking.empty() ? "" : " or ") + name_of(device->GetDeviceType());
+    if (is_cpu(device)) return device;
+    const auto* wanted = dynamic_cast<const mindspore::GPUDeviceInfo*>(device.get());
+    if (wanted == nullptr) {
+      lacking += (lacking.empty() ? "" : " or ") + name_of(device->GetDeviceType());
+      continue;
+    }
+    const std::vector<gpu::Description>& found = gpu::all_devices();
+    const uint32_t id = wanted->GetDeviceID();
+    // Our own kernels are quicker on a CPU than OpenCL's are.
+    const bool has_cpu = std::ranges::any_of(devices, is_cpu);
+    if (id < found.size() && (found[id].is_gpu || !has_cpu)) return device;
+    if (has_cpu) continue;
+    refuse(mindspore::kLiteNotSupport, "the model cannot run on the GPU: ",
+           found.empty() ? "there is no OpenCL device" : concat("there is no OpenCL device ", id, ", but ", found.size()));
   }
   refuse(mindspore::kLiteNotSupport, "models do not run on ", lacking, ": add a CPU to the context's devices");
+}
+
+bool wants_halves(const mindspore::GPUDeviceInfo& device) {
+  return device.GetEnableFP16() || device.GetPrecisionMode() == "preferred_fp16";
 }
 
 std::vector<int> choose_cpus(const Context& context) {
@@ -80,6 +100,7 @@ int choose_threads(const Context& context, const std::vector<int>& cpus) {
 Settings::Settings(Context& context)
     : context_(context),
       device_(choose_device(context)),
+      has_cpu_(std::ranges::any_of(context.MutableDeviceInfo(), is_cpu)),
       allocator_(device_->GetAllocator()),
       cpus_(choose_cpus(context)),
       threads_(choose_threads(context, cpus_)) {
@@ -104,6 +125,22 @@ SessionOptions Settings::session_options() const {
 const kernels::Kernels& Settings::kernel_table() const {
   const auto* cpu = dynamic_cast<const mindspore::CPUDeviceInfo*>(device_.get());
   return cpu != nullptr && cpu->GetEnableFP16() ? kernels::best_reduced() : kernels::best();
+}
+
+std::string Settings::accelerator_key() const {
+  const auto* chosen = dynamic_cast<const mindspore::GPUDeviceInfo*>(device_.get());
+  return chosen == nullptr ? "" : concat(chosen->GetDeviceID(), " ", int{wants_halves(*chosen)}, " ", int{has_cpu_});
+}
+
+std::shared_ptr<const Accelerator> Settings::accelerator() const {
+  const auto* chosen = dynamic_cast<const mindspore::GPUDeviceInfo*>(device_.get());
+  if (chosen == nullptr) return nullptr;
+  try {
+    return gpu::make_accelerator(chosen->GetDeviceID(), {wants_halves(*chosen), has_cpu_});
+  } catch (const Error&) {
+    if (!has_cpu_) throw;
+    return nullptr;
+  }
 }
 
 void Settings::write_back(Context& context) const {

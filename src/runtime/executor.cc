@@ -24,14 +24,23 @@ void run_step(const Step& step, const Frame& frame, const RunContext& context) {
 }
 
 /// The observer is the caller's code, and so runs in the caller's floating-point state.
-void run_observed(const Plan& plan, const Frame& frame, const RunContext& context) {
+void run_observed(const Plan& plan, Frame frame, const RunContext& context) {
+  std::optional<double> device_seconds;
+  const Observer observer = [&](Observation seen) {
+    seen.device_seconds = std::exchange(device_seconds, std::nullopt);
+    (*context.observer)(seen);
+  };
+  frame.observer = &observer;
   for (const Step& step : plan.steps) {
     if (step.calls_observer) {
       step.run(frame);
-    } else {
-      const ScopedFloatState float_state;
-      run_step(step, frame, context);
+      continue;
     }
+    const ScopedFloatState float_state;
+    run_step(step, frame, context);
+    if (step.place == Place::kCpu) continue;
+    const double seconds = frame.device->take_seconds();
+    if (step.place == Place::kDevice) device_seconds = device_seconds.value_or(0) + seconds;
   }
 }
 
@@ -46,9 +55,19 @@ void run_timed(const Plan& plan, const Frame& frame, const RunContext& context) 
   auto start = std::chrono::steady_clock::now();
   for (size_t i = 0; i < plan.steps.size(); ++i) {
     run_step(plan.steps[i], frame, context);
+    const bool is_on_cpu = plan.steps[i].place == Place::kCpu;
+    if (!is_on_cpu) times[first + i].seconds = frame.device->take_seconds();
     const auto end = std::chrono::steady_clock::now();
-    times[first + i].seconds = std::chrono::duration<double>(end - std::exchange(start, end)).count();
+    if (is_on_cpu) times[first + i].seconds = std::chrono::duration<double>(end - start).count();
+    start = end;
   }
+}
+
+void run_steps(const Plan& plan, const Frame& frame, const RunContext& context) {
+  if (context.observer != nullptr) return run_observed(plan, frame, context);
+  if (context.times != nullptr) return run_timed(plan, frame, context);
+  const ScopedFloatState float_state;
+  for (const Step& step : plan.steps) run_step(step, frame, context);
 }
 
 }  // namespace
@@ -71,6 +90,7 @@ void Executor::borrow(std::span<std::byte> memory) {
 void Executor::release() {
   *workspace_ = {};
   bound_ = nullptr;
+  device_ = nullptr;
 }
 
 void Executor::bind(const std::shared_ptr<const Phase>& phase) {
@@ -78,6 +98,10 @@ void Executor::bind(const std::shared_ptr<const Phase>& phase) {
   const size_t size = bytes_for(plan);
   const bool fits_borrowed = size <= borrowed_.size();
   buffers_.reserve(plan.buffers.size());
+  if (plan.device && phase != bound_) {
+    if (!device_) device_ = plan.device->make_queue();
+    device_->prepare(*plan.device);
+  }
   if (!fits_borrowed && size > workspace_->size)
     *workspace_ = {options_.allocate ? options_.allocate(size) : allocate_bytes(size), size};
 
@@ -106,11 +130,16 @@ void Executor::run(const RunContext& context) {
   context.work += plan.work;
   if (context.work > static_cast<double>(limit_of(Limit::kWork)))
     fail_past(Limit::kWork, concat("the run would take ", context.work, " steps of arithmetic or more"));
-  const Frame frame{buffers_.data(), context.team, scratch_, plan.scratch_bytes, context.observer};
-  if (context.observer != nullptr) return run_observed(plan, frame, context);
-  if (context.times != nullptr) return run_timed(plan, frame, context);
-  const ScopedFloatState float_state;
-  for (const Step& step : plan.steps) run_step(step, frame, context);
+  const Frame frame{buffers_.data(), context.team, scratch_, plan.scratch_bytes, context.observer, device_.get()};
+  if (!plan.device) return run_steps(plan, frame, context);
+  try {
+    device_->begin(*plan.device, context.observer != nullptr || context.times != nullptr);
+    run_steps(plan, frame, context);
+    context.interrupts.check();  // Nearly all of the time has gone on the last wait.
+  } catch (...) {
+    device_->abandon();
+    throw;
+  }
 }
 
 }  // namespace sporeling

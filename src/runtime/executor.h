@@ -13,6 +13,7 @@
 
 namespace sporeling {
 
+class DeviceQueue;
 class Team;
 struct Phase;
 struct Plan;
@@ -78,6 +79,7 @@ class Executor {
   std::span<std::byte> borrowed_;
   std::byte* scratch_ = nullptr;
   std::vector<std::byte*> buffers_;
+  std::shared_ptr<DeviceQueue> device_;  ///< Made for the first plan that needs one.
 };
 
 }  // namespace sporeling

@@ -21,7 +21,7 @@ View dense_view(Address address, const TensorType& type) {
 
 }  // namespace
 
-Lowering::Lowering(const Graph& graph, const Weights& weights, const kernels::Kernels& kernels)
+Lowering::Lowering(const Graph& graph, const Weights& weights, const kernels::Kernels& kernels, WithoutPorts)
     : graph_(graph),
       weights_(weights),
       kernels_(kernels),
@@ -33,15 +33,6 @@ Lowering::Lowering(const Graph& graph, const Weights& weights, const kernels::Ke
       postponed_(graph.nodes.size()),
       views_(graph.nodes.size()),
       places_(graph.nodes.size()) {
-  for (const Port& input : graph.inputs) {
-    plan_.input_types.push_back(graph[input.value].type);
-    define(input.value, dense_view(add_buffer({Buffer::Kind::kInput}), graph[input.value].type));
-  }
-  for (const Port& output : graph.outputs) {
-    output_index_[output.value] = static_cast<int>(plan_.output_types.size());
-    plan_.output_types.push_back(graph[output.value].type);
-    add_buffer({Buffer::Kind::kOutput});
-  }
   for (ValueId value = 0; value < static_cast<ValueId>(graph.nodes.size()); ++value) {
     const auto* concat = graph[value].op.as<Concat>();
     int64_t first = 0;
@@ -51,6 +42,19 @@ Lowering::Lowering(const Graph& graph, const Weights& weights, const kernels::Ke
       slots_[operand] = {value, first};
       first += shape(operand)[concat->axis];
     }
+  }
+}
+
+Lowering::Lowering(const Graph& graph, const Weights& weights, const kernels::Kernels& kernels)
+    : Lowering(graph, weights, kernels, WithoutPorts()) {
+  for (const Port& input : graph.inputs) {
+    plan_.input_types.push_back(graph[input.value].type);
+    define(input.value, dense_view(add_buffer({Buffer::Kind::kInput}), graph[input.value].type));
+  }
+  for (const Port& output : graph.outputs) {
+    output_index_[output.value] = static_cast<int>(plan_.output_types.size());
+    plan_.output_types.push_back(graph[output.value].type);
+    add_buffer({Buffer::Kind::kOutput});
   }
 }
 
@@ -157,7 +161,7 @@ void Lowering::emit(StepNeeds needs, std::function<void(const Frame&)> run) {
   }
   const size_t scratch = round_up(checked_mul(needs.scratch_floats, sizeof(float)), kAlignment);
   plan_.scratch_bytes = std::max(plan_.scratch_bytes, scratch);
-  plan_.steps.push_back({std::move(run), std::move(needs.kernel), needs.flops, origin_, needs.calls_observer});
+  plan_.steps.push_back({std::move(run), std::move(needs.kernel), needs.flops, origin_, needs.calls_observer, needs.place});
 }
 
 void Lowering::copy(const View& from, const View& to) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "base/text.h"
@@ -25,6 +26,7 @@ struct StepNeeds {
   /// of that. If nothing needs it afterwards, the two share their memory.
   Address consumed;
   Address result;
+  Place place = Place::kCpu;
 };
 
 struct PackedWeights {
@@ -36,6 +38,9 @@ struct PackedWeights {
 class Lowering {
  public:
   Lowering(const Graph& graph, const Weights& weights, const kernels::Kernels& kernels);
+  Lowering(const Lowering&) = delete;
+  Lowering& operator=(const Lowering&) = delete;
+  virtual ~Lowering() = default;
 
   const Graph& graph() const { return graph_; }
   const Node& operator[](ValueId value) const { return graph_[value]; }
@@ -47,6 +52,8 @@ class Lowering {
 
   /// Makes `value` the node that steps are attributed to. Returns false if it needs no lowering.
   bool begin(ValueId value);
+  /// Returns the node of the file that they were attributed to before.
+  OriginId attribute_to(OriginId origin) { return std::exchange(origin_, origin); }
 
   /// Whether `value` is a constant, or the steps so far compute it.
   bool is_ready(ValueId value) const {
@@ -77,20 +84,27 @@ class Lowering {
   /// The memory for `value`, not collapsed. The first call for a value decides.
   View place(ValueId value, const Layout& layout, int depth = 0);
 
-  View allocate(const TensorType& type, const Dims& order);
+  virtual View allocate(const TensorType& type, const Dims& order);
   /// A constant that the plan keeps.
-  View hold(const Tensor& tensor);
+  virtual View hold(const Tensor& tensor);
   /// The packed form of `weights`: made ahead for a constant, and otherwise by a step.
   PackedWeights packed(ValueId weights, const Packing& packing);
 
   void emit(StepNeeds needs, std::function<void(const Frame&)> run);
-  void copy(const View& from, const View& to);
+  virtual void copy(const View& from, const View& to);
 
   /// Delivers the outputs, and plans the arena.
   Plan finish() &&;
 
- private:
+ protected:
+  /// For memory that is not the caller's: no input is ready, and no output has a place.
+  struct WithoutPorts {};
+  Lowering(const Graph& graph, const Weights& weights, const kernels::Kernels& kernels, WithoutPorts);
+
   Address add_buffer(const Buffer& buffer);
+  std::span<Buffer> buffers() { return plan_.buffers; }
+
+ private:
   View output_view(size_t index) const;
   std::optional<View> suggest_place(ValueId value, const Layout& layout, int depth);
 

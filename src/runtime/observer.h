@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "base/tensor.h"
@@ -16,6 +17,7 @@ struct Observation {
   std::span<const Tensor> inputs;
   /// Before the node has run these have their types but no elements, and there are none if their types depend on data.
   std::span<const Tensor> outputs;
+  std::optional<double> device_seconds;  ///< Of a node that has run on a device: the time of its kernels there.
 };
 
 /// Called before and after each node of the file that is not folded into a constant, on the caller's thread.

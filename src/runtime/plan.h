@@ -9,6 +9,7 @@
 #include "ir/graph.h"
 #include "kernels/arguments.h"
 #include "kernels/byte_arguments.h"
+#include "runtime/accelerator.h"
 #include "runtime/observer.h"
 #include "runtime/view.h"
 
@@ -31,6 +32,7 @@ struct Frame {
   std::byte* scratch_start;
   size_t scratch_bytes;
   const Observer* observer;
+  DeviceQueue* device;  ///< Null unless the plan uses one.
 
   std::byte* bytes(Address address) const { return address ? buffers[address.buffer] + address.offset : nullptr; }
   float* floats(Address address) const { return reinterpret_cast<float*>(bytes(address)); }
@@ -43,6 +45,12 @@ struct Frame {
   float* scratch(int member) const { return reinterpret_cast<float*>(scratch_start + member * scratch_bytes); }
 };
 
+enum class Place : uint8_t {
+  kCpu,
+  kDevice,    ///< It only gives the device a command, as does the next.
+  kCrossing,  ///< A copy to the device or back.
+};
+
 struct Step {
   /// Allocates nothing unless it calls the user's code, and gives the same bits for any size of team.
   std::function<void(const Frame&)> run;
@@ -50,6 +58,7 @@ struct Step {
   double flops = 0;
   OriginId origin = kNoOrigin;
   bool calls_observer = false;
+  Place place = Place::kCpu;
 };
 
 struct Buffer {
@@ -72,6 +81,7 @@ struct Plan {
   std::vector<std::shared_ptr<const void>> late_weights;
   std::vector<TensorType> input_types;
   std::vector<TensorType> output_types;
+  std::shared_ptr<const DevicePlan> device;  ///< Null if the CPU does it all.
   size_t arena_bytes = 0;
   size_t scratch_bytes = 0;  ///< For each thread.
   double flops = 0;

@@ -25,17 +25,21 @@ bool has_elements(const Graph& graph, const Node& node) {
 
 }  // namespace
 
+void lower_on_cpu(Lowering& lowering, ValueId value, Arithmetic arithmetic) {
+  const auto accepts = [&](Lower lower) { return lower(lowering, value); };
+  if (std::ranges::any_of(kForAnyType, accepts)) return;
+  if (arithmetic == Arithmetic::kKernels && has_elements(lowering.graph(), lowering[value])) {
+    if (std::ranges::any_of(kForBytes, accepts) ||
+        (is_of_floats(lowering, value) && std::ranges::any_of(kForFloats, accepts)))
+      return;
+  }
+  lower_to_reference(lowering, value);
+}
+
 Plan make_plan(const Graph& graph, const Weights& weights, const kernels::Kernels& kernels, Arithmetic arithmetic) {
   Lowering lowering(graph, weights, kernels);
   for (ValueId value = 0; value < static_cast<ValueId>(graph.nodes.size()); ++value) {
-    const auto accepts = [&](Lower lower) { return lower(lowering, value); };
-    if (!lowering.begin(value) || std::any_of(std::begin(kForAnyType), std::end(kForAnyType), accepts)) continue;
-    if (arithmetic == Arithmetic::kKernels && has_elements(graph, graph[value])) {
-      if (std::ranges::any_of(kForBytes, accepts) ||
-          (is_of_floats(lowering, value) && std::ranges::any_of(kForFloats, accepts)))
-        continue;
-    }
-    lower_to_reference(lowering, value);
+    if (lowering.begin(value)) lower_on_cpu(lowering, value, arithmetic);
   }
   return std::move(lowering).finish();
 }

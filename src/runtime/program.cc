@@ -44,11 +44,12 @@ bool makes_progress(const Cut& cut, const std::vector<bool>& is_pinned) {
 
 }  // namespace
 
-Program::Program(Graph source, const kernels::Kernels& kernels)
+Program::Program(Graph source, const kernels::Kernels& kernels, std::shared_ptr<const Accelerator> accelerator)
     : kernels_(kernels),
+      accelerator_(std::move(accelerator)),
       source_(std::move(source)),
       optimized_(routine_of(source_, optimize_to_run)),
-      weights_(*optimized_.graph, kernels),
+      weights_(accelerator_ ? Weights() : Weights(*optimized_.graph, kernels)),
       first_phases_(kFirstPhasesKept),
       later_phases_(kLaterPhasesKept) {
   end_loans(source_);
@@ -104,8 +105,8 @@ std::shared_ptr<const Phase> Program::make_phase(const Routine& routine, Values 
   const Graph graph = purpose == Purpose::kSpeed ? specialize_and_optimize(*routine.graph, arguments)
                                                  : specialize(*routine.graph, arguments);
   const auto plan = [&](const Graph& part) {
-    return make_plan(part, weights_, kernels_,
-                     purpose == Purpose::kReference ? Arithmetic::kReference : Arithmetic::kKernels);
+    if (purpose == Purpose::kReference) return make_plan(part, weights_, kernels_, Arithmetic::kReference);
+    return accelerator_ ? accelerator_->plan(part, weights_, kernels_) : make_plan(part, weights_, kernels_);
   };
   const auto phase = std::make_shared<Phase>();
   phase->output_types = types_of(graph, graph.outputs);

@@ -14,11 +14,14 @@ namespace sporeling {
 class Program {
  public:
   /// Optimises `source` and packs its weights. Afterwards nothing refers to the file that it was read from.
-  explicit Program(Graph source, const kernels::Kernels& kernels = kernels::best());
+  /// With an accelerator, they are packed when a plan shows where they are needed.
+  explicit Program(Graph source, const kernels::Kernels& kernels = kernels::best(),
+                   std::shared_ptr<const Accelerator> accelerator = nullptr);
 
   /// The model as it was read.
   const Graph& source() const { return source_; }
   const kernels::Kernels& kernel_table() const { return kernels_; }
+  const std::shared_ptr<const Accelerator>& accelerator() const { return accelerator_; }
 
   /// Where a run begins, for inputs and then variables of these types. Their elements are not read. A phase must not
   /// outlive this. The latest few are kept.
@@ -35,6 +38,7 @@ class Program {
   std::shared_ptr<const Phase> make_phase(const Routine& routine, Values inputs, Purpose purpose) const;
 
   const kernels::Kernels& kernels_;
+  std::shared_ptr<const Accelerator> accelerator_;
   Graph source_;
   Routine optimized_;
   mutable Routine observed_;

@@ -29,6 +29,15 @@ void make_context(Context* place, int threads, bool is_reduced, int affinity, co
   context.MutableDeviceInfo().push_back(cpu);
 }
 
+void prefer_gpu(Context& context, uint32_t id, bool is_reduced, bool keeps_cpu) {
+  const auto gpu = std::make_shared<mindspore::GPUDeviceInfo>();
+  gpu->SetDeviceID(id);
+  gpu->SetEnableFP16(is_reduced);
+  auto& devices = context.MutableDeviceInfo();
+  if (!keeps_cpu) devices.clear();
+  devices.insert(devices.begin(), gpu);
+}
+
 void make_runner(Runner* place, const std::variant<nb::bytes, path>& source, const Context& context, int workers,
                  const Config& config, const std::optional<path>& config_path) {
   const auto settings = std::make_shared<mindspore::RunnerConfig>();
@@ -116,7 +125,8 @@ std::vector<Port> ports_of(const std::vector<MSTensor>& tensors) {
 void bind_running(nb::module_& module) {
   nb::class_<Context>(module, "Context")
       .def("__init__", make_context, "threads"_a = 0, "is_reduced"_a = false, "affinity"_a = 0,
-           "cpus"_a = std::vector<int>());
+           "cpus"_a = std::vector<int>())
+      .def("prefer_gpu", prefer_gpu, "id"_a, "is_reduced"_a, "keeps_cpu"_a);
 
   nb::class_<Runner>(module, "Runner")
       .def("__init__", make_runner, "source"_a, "context"_a, "workers"_a, "config"_a, "config_path"_a = nb::none())

@@ -38,7 +38,7 @@ class _Parallel:
 
 @dataclass(slots=True)
 class Context:
-    """Its settings are checked when a model is built. Every target has the CPU behind it, which runs the model."""
+    """Its settings are checked when a model is built. Every target has the CPU behind it, to fall back on."""
 
     target: list[str] = field(default_factory=lambda: ["cpu"])
     cpu: _Cpu = field(default_factory=_Cpu)
@@ -50,10 +50,13 @@ class Context:
     def _native(self) -> _core.Context:
         if not {name.lower() for name in self.target} <= {"cpu", "gpu", "ascend"}:
             raise ValueError(f"the target is {self.target}, and must be a list of 'cpu', 'gpu' and 'ascend'")
-        cpu = self.cpu
+        cpu, gpu = self.cpu, self.gpu
         if cpu.precision_mode not in ("enforce_fp32", "preferred_fp16"):
             raise ValueError(
                 f"precision_mode is {cpu.precision_mode!r}, and must be 'enforce_fp32' or 'preferred_fp16'"
             )
         is_reduced = cpu.precision_mode == "preferred_fp16"
-        return _core.Context(cpu.thread_num, is_reduced, cpu.thread_affinity_mode, cpu.thread_affinity_core_list)
+        context = _core.Context(cpu.thread_num, is_reduced, cpu.thread_affinity_mode, cpu.thread_affinity_core_list)
+        if "gpu" in map(str.lower, self.target):
+            context.prefer_gpu(max(gpu.device_id, 0), gpu.precision_mode == "preferred_fp16", keeps_cpu=True)
+        return context

@@ -17,7 +17,12 @@ using mindspore::MSTensor;
 
 std::shared_ptr<mindspore::DeviceInfoContext> device_for(const lite::DeviceContext& given) {
   switch (given.device_type_) {
-    case lite::DT_GPU: return std::make_shared<mindspore::GPUDeviceInfo>();
+    case lite::DT_GPU: {
+      const auto gpu = std::make_shared<mindspore::GPUDeviceInfo>();
+      gpu->SetEnableFP16(given.device_info_.gpu_device_info_.enable_float16_);
+      gpu->SetDeviceID(given.device_info_.gpu_device_info_.gpu_device_id_);
+      return gpu;
+    }
     case lite::DT_NPU: return std::make_shared<mindspore::KirinNPUDeviceInfo>();
     case lite::DT_ASCEND: return std::make_shared<mindspore::AscendDeviceInfo>();
     case lite::DT_CPU: break;

@@ -1,0 +1,16 @@
+sporeling_module(gpu sporeling_runtime)
+target_include_directories(sporeling_gpu SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+if(NOT SPORELING_SANITIZE)
+  target_compile_options(sporeling_gpu PRIVATE -Os)
+endif()
+
+# kernels/NAME.cl becomes the text source::NAME.
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
+set(texts "")
+foreach(kernel IN LISTS kernels)
+  cmake_path(GET kernel STEM name)
+  file(READ ${kernel} text)
+  string(APPEND texts "inline constexpr const char* ${name} = R\"cl(${text})cl\";\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/gpu_sources.h CONTENT "#pragma once\nnamespace sporeling::gpu::source {\n@texts@}\n" @ONLY)
