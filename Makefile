@@ -9,6 +9,7 @@ SANITIZE_THREADS := build/sanitize-threads
 FUZZ := build/fuzz
 AARCH64 := build/aarch64
 SET := suite
+DEVICE := cpu
 INPUTS := 1000000
 
 TOOLS := "$(SPORELING_CACHE)/venv/bin"
@@ -19,7 +20,7 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
 PYTEST := $(TOOLS)/pytest --numprocesses $(shell nproc) --dist worksteal
 FUZZER := PYTHONPATH=tests SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m fuzz
 
-C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include python src tests) -name '*.h' -o -name '*.c' -o -name '*.cc'))
+C_FAMILY = $(sort $(shell find $(wildcard bench cli examples include python src tests) -name '*.h' -o -name '*.c' -o -name '*.cc' -o -name '*.cl'))
 TYPED_PYTHON := bench examples scripts python/sporeling
 
 .DEFAULT_GOAL := build
@@ -68,13 +69,13 @@ test-elsewhere: wheel ## Build with Clang, for Windows, from source through pip 
 
 BENCH := SPORELING_BUILD_DIR=$(RELEASE) SPORELING_MODELS="$(MODELS)" $(TOOLS)/python -m
 
-bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS)),,bench-loading bench-training bench-quantization bench-python bench-scaling) ## Run every race; with SET or ARGS, only the first
+bench: bench-inference $(if $(filter command%,$(origin SET) $(origin ARGS) $(origin DEVICE)),,bench-loading bench-training bench-quantization bench-python bench-scaling) ## Run every race; with SET, DEVICE or ARGS, only the first
 
-bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, and ARGS=--help lists options
+bench-inference: build tools ## Race the other runtimes; SET=NAME picks other models, DEVICE=gpu OpenCL, and ARGS=--help lists options
 	@scripts/install_python_tools.sh peers
 	@scripts/install_oracles.sh lite
 	scripts/export_models.sh $(filter-out corpus-%,$(SET)) $(addsuffix @16,$(filter suite held-out,$(SET)))
-	@$(BENCH) bench --set $(SET) $(ARGS)
+	@$(BENCH) bench --set $(SET) --device $(DEVICE) $(ARGS)
 
 bench-loading: build tools ## Race torchvision's DataLoader
 	@scripts/install_torch.sh
@@ -102,7 +103,7 @@ lint: configure-tests ray reference ## Check with clang-format, ruff, mypy and c
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy $(TYPED_PYTHON)
 	cmake --build $(RELEASE) --target sporeling_schema
-	@$(TOOLS)/python scripts/tidy.py --build $(RELEASE) --record .ci/tidy-passed $(filter-out %.h,$(C_FAMILY))
+	@$(TOOLS)/python scripts/tidy.py --build $(RELEASE) --record .ci/tidy-passed $(filter-out %.h %.cl,$(C_FAMILY))
 
 reference: test-packages ## Make the API reference from the headers, in build/reference
 	doxygen docs/Doxyfile
@@ -130,6 +131,7 @@ fuzz: configure-tests oracles ## Give each reader a million inputs, or INPUTS=N,
 	@scripts/install_system_packages.sh fuzz
 	cmake --build $(RELEASE)
 	for lot in $$(seq 10); do $(RELEASE)/bin/runtime_test --gtest_brief=1 --gtest_filter='RandomGraphs.*' --gtest_random_seed=$$lot || exit; done
+	for lot in $$(seq 10); do $(RELEASE)/bin/gpu_test --gtest_brief=1 --gtest_filter='RandomGraphs.*' --gtest_random_seed=$$lot || exit; done
 	scripts/export_models.sh mindir mindir-training
 	SPORELING_BUILD_DIR=$(RELEASE) SPORELING_SEEDS=$(FUZZ)/fuzz/built $(PYTEST) tests/formats tests/cli/test_convert.py tests/cli/test_quantize.py
 	CC=clang CXX=clang++ $(CONFIGURE) -B $(FUZZ) -DSPORELING_TESTS=ON -DSPORELING_FUZZ=ON -DSPORELING_SANITIZE=address,undefined

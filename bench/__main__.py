@@ -1,6 +1,6 @@
 """Races the engines on a set of exported models. Prints tables, and saves them with their data and a chart.
 
-Exits 1 if an engine fails or is wrong, unless it is one that takes only the models that its converter can.
+Exits 1 if an engine fails or is wrong, unless it is one that takes only the models that its converter or importer can.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import json
 import math
 import os
 import platform
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,9 +17,10 @@ from bench import corpus, markdown, worker
 from bench.chart import chart
 from bench.convert import CONVERTERS
 from bench.engines import OURS, TITLES
-from bench.figures import AVX2_ONLY, Figure, all_figures, figures_for
+from bench.figures import AVX2_ONLY, Figure, all_figures, figures_for, gpu_figures
 from bench.race import Effort, Process, Race, expected_outputs
 from bench.results import Report, Table
+from bench.versus import program
 
 
 def describe_cpu() -> str:
@@ -31,6 +33,11 @@ def describe_cpu() -> str:
     return ", ".join([*parts, f"{len(os.sched_getaffinity(0))} CPUs"])
 
 
+def describe_gpu() -> str:
+    listed = subprocess.check_output([program("sporeling"), "info", "--devices", "--json"])
+    return next((f"{each['name']} ({each['platform']})" for each in json.loads(listed)["devices"]), "no OpenCL device")
+
+
 def version_of(engine: str) -> str:
     with Process() as process:
         return process.call(worker.version, engine)
@@ -38,9 +45,10 @@ def version_of(engine: str) -> str:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    figures = [*(figure.name for figure in all_figures([1])), "decoding"]
+    figures = [*(figure.name for figure in all_figures([1])), "decoding", "gpu-gain"]
     add = parser.add_argument
     add("--set", default="suite", help="suite (the default), held-out, hub-transformers, corpus-onnx, -tflite or -int8")
+    add("--device", choices=["cpu", "gpu"], default="cpu", help="gpu races on the first OpenCL device")
     add("--models", nargs="+", metavar="NAME", help="only these models of the set")
     add("--figures", nargs="+", choices=figures, default=figures, help="only these figures")
     add("--engines", nargs="+", choices=TITLES, default=list(TITLES), help="only these engines")
@@ -100,14 +108,15 @@ def save(report: Report, folder: Path) -> None:
 
 def has_failure(table: Table) -> bool:
     entries = (entry for results in table.results.values() for entry in results.items())
-    return any(result.failure and engine not in CONVERTERS for engine, result in entries)
+    return any(result.failure and engine not in (*CONVERTERS, "opencv") for engine, result in entries)
 
 
 def main() -> int:
     options = parse_arguments()
+    on_gpu = options.device == "gpu"
     plan = [
         (figure, find_models(options, figure), engines)
-        for figure in figures_for(options.set, options.threads)
+        for figure in (gpu_figures(max(options.threads)) if on_gpu else figures_for(options.set, options.threads))
         if figure.name in options.figures
         if (engines := [engine for engine in (OURS, *figure.peers) if engine in options.engines])
     ]
@@ -124,7 +133,8 @@ def main() -> int:
     for figure, models, engines in plan:
         tables.append(measure(figure, models, engines, effort))
         print(markdown.section(tables[-1]), end="\n\n", flush=True)
-    report = Report(describe_cpu(), versions, options.set, effort, tables)
+    machine = f"{describe_gpu()}, beside {describe_cpu()}" if on_gpu else describe_cpu()
+    report = Report(machine, versions, f"{options.set}-gpu" if on_gpu else options.set, effort, tables)
     print(markdown.summary(report))
     save(report, options.output)
     return 1 if any(map(has_failure, tables)) else 0

@@ -11,6 +11,7 @@ import numpy as np
 from bench.engines import Array
 
 CPU_DEVICE = 0
+GPU_DEVICE = 1
 MINDIR_MODEL_TYPE = 0  # Any type will do: the file's content tells its format.
 MAX_RANK = 32
 DATA_TYPES = {
@@ -67,14 +68,16 @@ def load(path: Path) -> ctypes.CDLL:
 
 
 class Model:
-    def __init__(self, library: ctypes.CDLL, path: Path, threads: int, reduced: bool = False) -> None:
+    def __init__(
+        self, library: ctypes.CDLL, path: Path, threads: int, reduced: bool = False, device: int = CPU_DEVICE
+    ) -> None:
         self._library = library
         self._handle = c_void_p(library.MSModelCreate())
         context = library.MSContextCreate()
         library.MSContextSetThreadNum(context, threads)
-        cpu = library.MSDeviceInfoCreate(CPU_DEVICE)
-        library.MSDeviceInfoSetEnableFP16(cpu, reduced)
-        library.MSContextAddDeviceInfo(context, cpu)
+        info = library.MSDeviceInfoCreate(device)
+        library.MSDeviceInfoSetEnableFP16(info, reduced)
+        library.MSContextAddDeviceInfo(context, info)
         self._check(library.MSModelBuildFromFile(self._handle, bytes(path), MINDIR_MODEL_TYPE, context))
         self._inputs = library.MSModelGetInputs(self._handle)
         self._outputs = TensorArray()

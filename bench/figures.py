@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bench.engines import OURS_IN_FLOAT
+from bench.engines import OURS_IN_FLOAT, OURS_ON_CPU
 
 PEERS = ("onnxruntime", "openvino")
 THROUGHPUT_BATCH = 16
@@ -30,6 +30,8 @@ class Figure:
     """We may use bf16, and the peers their default precision."""
     quantized: bool = False
     """The engines run the QDQ file that `sporeling convert` makes, or a corpus model that is int8 already."""
+    on_gpu: bool = False
+    """We run on the first OpenCL device."""
     only: str = ""
     """How the names of the models that it suits begin."""
 
@@ -76,6 +78,14 @@ def all_figures(thread_counts: Sequence[int]) -> list[Figure]:
         Figure("start", "From opening the file to the first result", 2, first, "first result"),
         Figure("memory", "Peak memory", 1.3, first, "memory"),
         Figure("idle", "From a run's end until the threads sleep", None, max(thread_counts), "falling asleep"),
+    ]
+
+
+def gpu_figures(threads: int) -> list[Figure]:
+    """The second's target is for a real GPU."""
+    return [
+        Figure("latency", "Latency on OpenCL", 1, threads, peers=("opencv",), on_gpu=True),
+        Figure("gpu-gain", "Our GPU against our CPU", 10, threads, peers=(OURS_ON_CPU,), on_gpu=True, only="resnet50"),
     ]
 
 

@@ -152,6 +152,7 @@ class Race:
             figure.threads,
             figure.reduced,
             figure.quantity == "serving",
+            figure.on_gpu and entrant.engine == OURS,
         )
         self._check(entrant, process)
         return start

@@ -55,7 +55,13 @@ def version(engine: str) -> str:
 
 
 def start(
-    engine: str, model: Path, input_file: Path, threads: int, reduced: bool = False, serves: bool = False
+    engine: str,
+    model: Path,
+    input_file: Path,
+    threads: int,
+    reduced: bool = False,
+    serves: bool = False,
+    on_gpu: bool = False,
 ) -> Start:
     """Loads the engine's library, opens the model on the input, and warms it up."""
     global _session, _inputs
@@ -65,6 +71,8 @@ def start(
     opened = time.perf_counter()
     if serves:
         _session = serving.Server(library.serving_setups(model, inputs, threads))
+    elif on_gpu:
+        _session = library.GpuSession(model, inputs, threads)
     else:
         _session = (library.ReducedSession if reduced else library.Session)(model, inputs, threads)
     _session.run()

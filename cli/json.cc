@@ -20,15 +20,24 @@ Json describe(const Port& port) {
 Json describe(const OperatorCount& entry) { return {{"type", entry.type}, {"count", entry.count}}; }
 
 Json describe(const GpuDevice& device) {
-  return {{"name", device.name}, {"platform", device.platform}, {"driver", device.driver}, {"is_gpu", device.is_gpu},
-          {"has_half_arithmetic", device.has_half_arithmetic}, {"compute_units", device.compute_units},
-          {"memory_bytes", device.memory_bytes}, {"largest_buffer_bytes", device.largest_buffer_bytes}};
+  return {{"name", device.name},
+          {"platform", device.platform},
+          {"driver", device.driver},
+          {"is_gpu", device.is_gpu},
+          {"has_half_arithmetic", device.has_half_arithmetic},
+          {"compute_units", device.compute_units},
+          {"memory_bytes", device.memory_bytes},
+          {"largest_buffer_bytes", device.largest_buffer_bytes}};
 }
 
 Json describe(const StepTiming& step) {
-  return {{"kernel", step.kernel}, {"node", step.node}, {"device", step.kernel.starts_with("gpu ") ? "gpu" : "cpu"},
-          {"flops", step.flops},         {"median_ms", step.latency.p50},
-          {"best_ms", step.latency.min}, {"gflops_per_second", gflops_per_second(step.flops, step.latency)}};
+  return {{"kernel", step.kernel},
+          {"node", step.node},
+          {"device", step.kernel.starts_with("gpu ") ? "gpu" : "cpu"},
+          {"flops", step.flops},
+          {"median_ms", step.latency.p50},
+          {"best_ms", step.latency.min},
+          {"gflops_per_second", gflops_per_second(step.flops, step.latency)}};
 }
 
 /// JSON has no infinity, so an infinite error becomes null.

@@ -83,10 +83,12 @@ void add_engine(CLI::App& command, EngineOptions& engine) {
   command.add_option("--device", engine.device, "gpu is an OpenCL device, and fails without one; cpu by default")
       ->type_name("cpu|gpu")
       ->check(CLI::IsMember({"cpu", "gpu"}).description(""));
-  const CLI::Option* id = command.add_option("--device-id", engine.device_id, "One that info --devices lists; 0 by default")
-      ->type_name("N")
-      ->check(CLI::Range(0, INT32_MAX).description(""));
-  command.add_option("--precision", engine.precision, "bf16 is for the CPU's products, fp16 for the GPU; fp32 by default")
+  const CLI::Option* id =
+      command.add_option("--device-id", engine.device_id, "One that info --devices lists; 0 by default")
+          ->type_name("N")
+          ->check(CLI::Range(0, INT32_MAX).description(""));
+  command
+      .add_option("--precision", engine.precision, "bf16 is for the CPU's products, fp16 for the GPU; fp32 by default")
       ->type_name("fp32|bf16|fp16")
       ->check(CLI::IsMember({"fp32", "bf16", "fp16"}).description(""));
   command.parse_complete_callback([&engine, id] {
@@ -150,7 +152,8 @@ void add_info(CLI::App& app, InfoOptions& options) {
   add_opening(command, options.engine);
   command.add_flag("--json", options.json, "Print JSON");
   CLI::Option* model = command.get_option("MODEL")->required(false);
-  const CLI::Option* devices = command.add_flag("--devices")->description("In place of a model: list the OpenCL devices")->excludes(model);
+  const CLI::Option* devices =
+      command.add_flag("--devices")->description("In place of a model: list the OpenCL devices")->excludes(model);
   command.callback([&options, model, devices] {
     if (devices->count() > 0) return list_devices(options.json);
     if (model->count() == 0) throw CLI::RequiredError("MODEL");

@@ -11,16 +11,19 @@ Array = NDArray[Any]
 
 OURS = "sporeling"
 OURS_IN_FLOAT = "sporeling_fp32"
+OURS_ON_CPU = "sporeling_cpu"
 ORACLE = "onnxruntime"
 TITLES = {
     OURS: "Sporeling",
     OURS_IN_FLOAT: "Sporeling in fp32",
+    OURS_ON_CPU: "Sporeling on the CPU",
     ORACLE: "ONNX Runtime",
     "openvino": "OpenVINO",
     "ncnn": "ncnn",
     "mnn": "MNN",
     "litert": "LiteRT",
     "lite": "MindSpore Lite",
+    "opencv": "OpenCV on OpenCL",
 }
 
 
@@ -50,6 +53,8 @@ class Engine(Protocol):
     """In fp32."""
     ReducedSession: Opener
     """The same at the precision that the engine picks when it may. Only those in the `reduced` figure have it."""
+    GpuSession: Opener
+    """The same on an OpenCL device. Only ours has it."""
     serving_setups: SetupsOpener
     """Each way to serve with so many threads in all, as its callers. Only those in the `serving` figure have it."""
 

@@ -18,14 +18,19 @@ def version() -> str:
 
 class Session(c_api.Model):
     reduced = False
+    device = c_api.CPU_DEVICE
 
     def __init__(self, model: Path, inputs: list[Array], threads: int) -> None:
-        super().__init__(LIBRARY, model, threads, self.reduced)
+        super().__init__(LIBRARY, model, threads, self.reduced, self.device)
         self.set_inputs(inputs)
 
 
 class ReducedSession(Session):
     reduced = True
+
+
+class GpuSession(Session):
+    device = c_api.GPU_DEVICE
 
 
 class Caller:

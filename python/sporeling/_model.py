@@ -81,7 +81,14 @@ def recipe_of(model: Model) -> Recipe:
     return model._recipe if file is None else replace(model._recipe, content=file.read(), beside=str(file.path))
 
 
-def load(source: AnyPath | bytes, *, threads: int = 0, precision: Precision = "fp32", signature: str = "", device: Device = "cpu") -> Model:
+def load(
+    source: AnyPath | bytes,
+    *,
+    threads: int = 0,
+    precision: Precision = "fp32",
+    signature: str = "",
+    device: Device = "cpu",
+) -> Model:
     """Loads an ONNX, TFLite, .ms or .mindir model from a path, or from a file's content.
 
     Args:

@@ -23,7 +23,8 @@ mindspore::Status Predict(mindspore::Model& model, const std::vector<mindspore::
   return api::status_of([&] {
     std::vector<mindspore::MSTensor>& destination = api::non_null(outputs, "the vector for the outputs");
     const api::ModelAccess access(model);
-    access.to_run().predict(api::TensorList::of(inputs), destination, nullptr, nullptr, {limits.cancel, limits.deadline});
+    access.to_run().predict(api::TensorList::of(inputs), destination, nullptr, nullptr,
+                            {limits.cancel, limits.deadline});
   });
 }
 

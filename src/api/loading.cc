@@ -47,18 +47,22 @@ Loaded load(const Source& source, const Settings& settings, const Config& config
   if (has_updates(graph)) {
     require_support(!extensions.is_delegated(), "a delegate or a provider cannot take the nodes of a training graph");
     if (!settings.has_cpu())
-      refuse(mindspore::kLiteNotSupport, "a training graph does not run on the GPU: add a CPU to the context's devices");
+      refuse(mindspore::kLiteNotSupport,
+             "a training graph does not run on the GPU: add a CPU to the context's devices");
     const auto training = std::make_shared<Training>(
         std::move(graph), source.train_config != nullptr ? *source.train_config : mindspore::TrainCfg(), settings);
     return {std::make_shared<const Program>(training->inference_graph(), *training->learner.options().kernels), false,
             training};
   }
-  const auto pack = [&] { return std::make_shared<const Program>(std::move(graph), settings.kernel_table(), settings.accelerator()); };
+  const auto pack = [&] {
+    return std::make_shared<const Program>(std::move(graph), settings.kernel_table(), settings.accelerator());
+  };
   // The user's kernels may have state.
   if (commons == nullptr || source.graph != nullptr || extensions.has_kernels())
     return {pack(), extensions.is_delegated()};
 
-  const Commons::Key key{content_of(*source.file, graph), source.options.signature, &settings.kernel_table(), settings.accelerator_key()};
+  const Commons::Key key{content_of(*source.file, graph), source.options.signature, &settings.kernel_table(),
+                         settings.accelerator_key()};
   const auto keep = [&](const std::shared_ptr<const Program>& made) {
     const auto lock = lock_bookkeeping();
     std::erase_if(commons->programs, [](const auto& entry) { return entry.second.expired(); });

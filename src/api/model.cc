@@ -5,9 +5,9 @@
 
 #include "api/failure.h"
 #include "api/model_access.h"
-#include "gpu/devices.h"
 #include "api/sources.h"
 #include "api/train/expressions.h"
+#include "gpu/devices.h"
 
 namespace mindspore {
 namespace {

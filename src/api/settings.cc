@@ -53,8 +53,9 @@ std::shared_ptr<mindspore::DeviceInfoContext> choose_device(Context& context) {
     const bool has_cpu = std::ranges::any_of(devices, is_cpu);
     if (id < found.size() && (found[id].is_gpu || !has_cpu)) return device;
     if (has_cpu) continue;
-    refuse(mindspore::kLiteNotSupport, "the model cannot run on the GPU: ",
-           found.empty() ? "there is no OpenCL device" : concat("there is no OpenCL device ", id, ", but ", found.size()));
+    refuse(
+        mindspore::kLiteNotSupport, "the model cannot run on the GPU: ",
+        found.empty() ? "there is no OpenCL device" : concat("there is no OpenCL device ", id, ", but ", found.size()));
   }
   refuse(mindspore::kLiteNotSupport, "models do not run on ", lacking, ": add a CPU to the context's devices");
 }

@@ -47,7 +47,10 @@ class OpenClAccelerator final : public Accelerator {
     }
     crossings.finish();
     Plan plan = std::move(host).finish();
-    plan.device = std::move(device).schedule();
+    const std::shared_ptr<const Schedule> schedule = std::move(device).schedule();
+    // Otherwise an arena that is too large would fail only in a session, which cannot fall back.
+    if (schedule && options_.may_fall_back) device_.check_room_for(schedule->slab_bytes);
+    plan.device = schedule;
     return plan;
   }
 

@@ -104,7 +104,8 @@ Call& Call::step(std::string_view name, int64_t step) {
 }
 
 Call& Call::store_to(const View& table) {
-  return this->table("y", table, true).define("FINISH(value, row, column, count)", "STORE(y, row, column, count, value)");
+  return this->table("y", table, true)
+      .define("FINISH(value, row, column, count)", "STORE(y, row, column, count, value)");
 }
 
 Call& Call::over(int64_t first, int64_t second, int64_t third, int64_t team) {
@@ -115,8 +116,8 @@ Call& Call::over(int64_t first, int64_t second, int64_t third, int64_t team) {
 
 std::shared_ptr<const Launch> Call::compile(Device& device, double work) const {
   const auto launch = std::make_shared<Launch>();
-  launch->compiled = device.compile(concat(definitions_, "#define ARGUMENTS ", declarations_, "\n#define BIND_POINTERS ",
-                                           bindings_, "\n", source::prelude, source_));
+  launch->compiled = device.compile(concat(definitions_, "#define ARGUMENTS ", declarations_,
+                                           "\n#define BIND_POINTERS ", bindings_, "\n", source::prelude, source_));
   launch->arguments = arguments_;
   launch->items = items_;
   propose_groups(device.description(), *launch, team_, work);

@@ -13,9 +13,9 @@ const char* type_name(DType dtype);
 
 /// Puts together a kernel's source and its arguments, so that the two cannot disagree.
 ///
-/// The source says `kernel void run(ARGUMENTS) { BIND_POINTERS;` and then uses the names that are given here. It computes
-/// on vectors of WIDTH floats. Sizes are arguments, so that one program serves many shapes. Of a model, nothing but
-/// numbers and the kinds of its nodes has any say in the source.
+/// The source says `kernel void run(ARGUMENTS) { BIND_POINTERS;` and then uses the names that are given here. It
+/// computes on vectors of WIDTH floats. Sizes are arguments, so that one program serves many shapes. Of a model,
+/// nothing but numbers and the kinds of its nodes has any say in the source.
 class Call {
  public:
   Call(std::string source, int64_t width);

@@ -32,11 +32,14 @@ std::string log_of(cl_program program, cl_device_id device) {
 
 }  // namespace
 
-Owned<cl_kernel> Compiled::make_kernel() const { return create("make a kernel", cl().CreateKernel, program.get(), "run"); }
+Owned<cl_kernel> Compiled::make_kernel() const {
+  return create("make a kernel", cl().CreateKernel, program.get(), "run");
+}
 
 Device::Device(Description description, std::string cache_folder)
     : description_(std::move(description)),
-      options_(concat("-w -cl-std=CL1.2", description_.divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "")),
+      options_(
+          concat("-w -cl-std=CL1.2", description_.divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "")),
       cache_(std::move(cache_folder),
              concat(description_.platform, "\n", description_.name, "\n", description_.driver, "\n", options_)),
       context_(create("open the device", cl().CreateContext, nullptr, 1, &description_.id, nullptr, nullptr)) {}
@@ -49,35 +52,38 @@ Device& Device::at(size_t index) {
   return devices->try_emplace(index, all_devices().at(index), cache_folder()).first->second;
 }
 
-Memory Device::allocate(int64_t size, const void* elements) {
-  if (size > description_.largest_buffer) {
-    fail(Fault::kOutOfMemory, "cannot allocate ", size, " bytes on the GPU, whose largest buffer has ",
-         description_.largest_buffer);
-  }
-  const size_t of_host = description_.shares_host_memory ? size : 0;
-  count_memory(of_host);
-  const int64_t in_use = allocated_.fetch_add(size);
-  const auto give_back = [this, size, of_host](cl_mem memory) {
-    if (memory != nullptr) Release()(memory);
-    allocated_ -= size;
-    uncount_memory(of_host);
-  };
-  Owned<cl_mem> memory;
-  try {
-    // Drivers promise more than they have, and may then end the process.
+// Drivers promise more than they have, and may then end the process.
+void Device::check_room_for(std::span<const int64_t> sizes) const {
+  int64_t in_use = allocated_;
+  for (const int64_t size : sizes) {
+    if (size > description_.largest_buffer) {
+      fail(Fault::kOutOfMemory, "cannot allocate ", size, " bytes on the GPU, whose largest buffer has ",
+           description_.largest_buffer);
+    }
     if (in_use + size > description_.memory_bytes) {
       fail(Fault::kOutOfMemory, "cannot allocate ", size, " bytes on the GPU beside the ", in_use, " in use: it has ",
            description_.memory_bytes);
     }
-    // In the host's memory it is taken at once, and so fails here and not in a run.
-    const cl_mem_flags flags = (elements != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE) |
-                               (description_.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
-    memory = create("allocate a buffer", cl().CreateBuffer, context_.get(), flags, size, const_cast<void*>(elements));
-  } catch (...) {
-    give_back(nullptr);
-    throw;
+    in_use += size;
   }
-  return {memory.release(), give_back};
+}
+
+Memory Device::allocate(int64_t size, const void* elements) {
+  check_room_for({&size, 1});
+  const size_t of_host = description_.shares_host_memory ? size : 0;
+  sporeling::check_room_for(of_host);
+  // In the host's memory it is taken at once, and so fails here and not in a run.
+  const cl_mem_flags flags = (elements != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE) |
+                             (description_.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  Owned<cl_mem> memory =
+      create("allocate a buffer", cl().CreateBuffer, context_.get(), flags, size, const_cast<void*>(elements));
+  count_memory(of_host);
+  allocated_ += size;
+  return {memory.release(), [this, size, of_host](cl_mem object) {
+            Release()(object);
+            allocated_ -= size;
+            uncount_memory(of_host);
+          }};
 }
 
 Owned<cl_command_queue> Device::make_queue(bool is_timed) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 
 #include "gpu/devices.h"
@@ -36,6 +37,8 @@ class Device {
   /// With `elements`, it is a constant. Fails with `kOutOfMemory` past the device's limits, and past the process's if
   /// the two share their memory.
   Memory allocate(int64_t size, const void* elements = nullptr);
+  /// Fails as `allocate` would for buffers of those sizes, as far as the device's limits tell.
+  void check_room_for(std::span<const int64_t> sizes) const;
   Owned<cl_command_queue> make_queue(bool is_timed) const;
   /// From this process's earlier work if it can, and then from the disk.
   std::shared_ptr<const Compiled> compile(const std::string& source);

@@ -45,19 +45,18 @@ bool is_usable(cl_device_id device) {
 
 Description describe(cl_platform_id platform, cl_device_id id) {
   const auto bytes = [&](cl_device_info what) { return static_cast<int64_t>(value_of<cl_ulong>(id, what)); };
-  Description device = {
-      .id = id,
-      .is_gpu = (value_of<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
-      .has_half_arithmetic = has_extension(id, "cl_khr_fp16"),
-      .divides_exactly =
-          (value_of<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-      .shares_host_memory = value_of<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-      .compute_units = value_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS),
-      .vector_floats = value_of<cl_uint>(id, CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT),
-      .memory_bytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
-      .largest_buffer = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .local_bytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE),
-      .largest_group = static_cast<int64_t>(value_of<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
+  Description device = {.id = id,
+                        .is_gpu = (value_of<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
+                        .has_half_arithmetic = has_extension(id, "cl_khr_fp16"),
+                        .divides_exactly = (value_of<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
+                                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+                        .shares_host_memory = value_of<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+                        .compute_units = value_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS),
+                        .vector_floats = value_of<cl_uint>(id, CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT),
+                        .memory_bytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
+                        .largest_buffer = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                        .local_bytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE),
+                        .largest_group = static_cast<int64_t>(value_of<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
   device.name = text_of(id, CL_DEVICE_NAME);
   device.platform = list_of<char>(cl().GetPlatformInfo, platform, CL_PLATFORM_NAME).data();
   device.driver = concat(text_of(id, CL_DRIVER_VERSION), ", ", text_of(id, CL_DEVICE_VERSION));
@@ -67,22 +66,30 @@ Description describe(cl_platform_id platform, cl_device_id id) {
   return device;
 }
 
-/// Having no platform, or a platform no device, is reported as a failure.
+void add_devices(cl_platform_id platform, std::vector<Description>& found) {
+  cl_uint count = 0;
+  check(cl().GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), "list its devices");
+  std::vector<cl_device_id> ids(count);
+  check(cl().GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr), "list its devices");
+  for (cl_device_id id : ids) {
+    if (!is_usable(id)) continue;
+    Description device = describe(platform, id);
+    const auto place = device.is_gpu ? std::ranges::find(found, false, &Description::is_gpu) : found.end();
+    found.insert(place, std::move(device));
+  }
+}
+
+/// OpenCL reports having no platform, or no device, as a failure. One driver's failure must not hide another's devices.
 std::vector<Description> find_devices() {
   std::vector<Description> found;
   cl_uint count = 0;
-  if (!has_opencl() || cl().GetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return found;
+  if (!has_opencl() || cl().GetPlatformIDs(0, nullptr, &count) != CL_SUCCESS) return found;
   std::vector<cl_platform_id> platforms(count);
-  check(cl().GetPlatformIDs(count, platforms.data(), nullptr), "list its platforms");
+  if (cl().GetPlatformIDs(count, platforms.data(), nullptr) != CL_SUCCESS) return found;
   for (cl_platform_id platform : platforms) {
-    if (cl().GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
-    std::vector<cl_device_id> ids(count);
-    check(cl().GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr), "list its devices");
-    for (cl_device_id id : ids) {
-      if (!is_usable(id)) continue;
-      Description device = describe(platform, id);
-      const auto place = device.is_gpu ? std::ranges::find(found, false, &Description::is_gpu) : found.end();
-      found.insert(place, std::move(device));
+    try {
+      add_devices(platform, found);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     }
   }
   return found;

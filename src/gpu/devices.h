@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-struct _cl_device_id;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming,clang-diagnostic-reserved-identifier)
+struct
+    _cl_device_id;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming,clang-diagnostic-reserved-identifier)
 
 namespace sporeling::gpu {
 

@@ -12,7 +12,8 @@ namespace {
 #ifdef _WIN32
 constexpr const char* kLibraries[] = {"OpenCL.dll"};
 #else
-constexpr const char* kLibraries[] = {"libOpenCL.so.1", "libOpenCL.so"};  // Phones' and boards' have no version.
+/// What the process has already comes first, since a tracer or a checker is preloaded. Boards' have no version.
+constexpr const char* kLibraries[] = {"", "libOpenCL.so.1", "libOpenCL.so"};
 #endif
 
 std::atomic<bool> is_forked = false;
@@ -40,7 +41,7 @@ std::optional<OpenCl> load() {
 }
 
 const std::optional<OpenCl>& loaded() {
-  static const std::optional<OpenCl> functions = load();
+  static std::optional<OpenCl> functions = load();  // Not const, so that a test can make them fail.
   return functions;
 }
 

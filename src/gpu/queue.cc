@@ -42,8 +42,9 @@ void Queue::begin(const DevicePlan& plan, bool is_timed) {
   queue_ = is_timed ? timed_.get() : plain_.get();
   events_.clear();
   if (schedule_->faults.empty()) return;
-  check(cl().EnqueueWriteBuffer(queue_, fault_word_.get(), CL_FALSE, 0, sizeof kNoFault, &kNoFault, 0, nullptr, nullptr),
-        "take an input");
+  check(
+      cl().EnqueueWriteBuffer(queue_, fault_word_.get(), CL_FALSE, 0, sizeof kNoFault, &kNoFault, 0, nullptr, nullptr),
+      "take an input");
 }
 
 double Queue::take_seconds() {

@@ -29,8 +29,8 @@ std::shared_ptr<const Resident> Residents::find(const std::shared_ptr<const void
   if (std::shared_ptr<const Resident> kept = entry.lock()) return kept;
   Tensor tensor = make();
   if (stores_halves_ && may_round && fits_halves(tensor)) tensor = result_of(Cast{DType::kF16}, std::array{tensor});
-  auto resident = std::make_shared<const Resident>(
-      Resident{device_.allocate(static_cast<int64_t>(byte_size(tensor.type())), tensor.bytes()), tensor.dtype(), source});
+  auto resident = std::make_shared<const Resident>(Resident{
+      device_.allocate(static_cast<int64_t>(byte_size(tensor.type())), tensor.bytes()), tensor.dtype(), source});
   entry = resident;
   return resident;
 }

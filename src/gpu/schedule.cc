@@ -18,7 +18,8 @@ void Schedule::plan_memory(std::span<Buffer> buffers, bool keeps_apart) {
 
   std::multimap<int, size_t> by_first_step;
   for (size_t index = 0; index < buffers.size(); ++index) {
-    if (!homes[index].constant && buffers[index].first_step >= 0) by_first_step.emplace(buffers[index].first_step, index);
+    if (!homes[index].constant && buffers[index].first_step >= 0)
+      by_first_step.emplace(buffers[index].first_step, index);
   }
   std::multimap<int, size_t> busy;      // Slabs, by their last step.
   std::multimap<int64_t, size_t> idle;  // By their size.

@@ -121,7 +121,8 @@ class Checker {
       const Node& node = cut[value];
       if (is_computed(value) && node.origin <= last && last < last_reader_[value]) cut.outputs.push_back({"", value});
     }
-    const std::vector<Tensor> outputs = run(std::make_shared<Program>(cut, program_->kernel_table(), program_->accelerator()));
+    const std::vector<Tensor> outputs =
+        run(std::make_shared<Program>(cut, program_->kernel_table(), program_->accelerator()));
     std::vector<Result> results;
     results.reserve(outputs.size());
     for (size_t i = 0; i < outputs.size(); ++i) results.push_back({cut.outputs[i].value, outputs[i]});

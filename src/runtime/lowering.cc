@@ -161,7 +161,8 @@ void Lowering::emit(StepNeeds needs, std::function<void(const Frame&)> run) {
   }
   const size_t scratch = round_up(checked_mul(needs.scratch_floats, sizeof(float)), kAlignment);
   plan_.scratch_bytes = std::max(plan_.scratch_bytes, scratch);
-  plan_.steps.push_back({std::move(run), std::move(needs.kernel), needs.flops, origin_, needs.calls_observer, needs.place});
+  plan_.steps.push_back(
+      {std::move(run), std::move(needs.kernel), needs.flops, origin_, needs.calls_observer, needs.place});
 }
 
 void Lowering::copy(const View& from, const View& to) {

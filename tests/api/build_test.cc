@@ -130,10 +130,10 @@ TEST(Context, BadSettingsAreRefused) {
 }
 
 TEST(Context, OtherDevicesFallBackToTheCpu) {
-  const auto gpu = std::make_shared<GPUDeviceInfo>();
-  EXPECT_THAT(build_with([&](Context& c) { c.MutableDeviceInfo() = {gpu}; }), Fails(kLiteNotSupport));
+  const auto npu = std::make_shared<KirinNPUDeviceInfo>();
+  EXPECT_THAT(build_with([&](Context& c) { c.MutableDeviceInfo() = {npu}; }), Fails(kLiteNotSupport));
   EXPECT_EQ(build_with([&](Context& c) {
-              c.MutableDeviceInfo() = {gpu, std::make_shared<CPUDeviceInfo>()};
+              c.MutableDeviceInfo() = {npu, std::make_shared<CPUDeviceInfo>()};
             }),
             kSuccess);
   EXPECT_EQ(build_with([](Context& c) { c.MutableDeviceInfo() = {std::make_shared<AutoDeviceInfo>()}; }), kSuccess);

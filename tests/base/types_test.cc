@@ -16,6 +16,13 @@ namespace {
 constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
 constexpr int64_t kHuge = int64_t{1} << 32;
 
+TEST(Dims, AnAxisThatIsNotThereIsAnError) {
+  EXPECT_TRUE(fails([] { Dims{7}.erase(1); }, Fault::kInvalidModel, "a tensor of 1 axes has no axis 1"));
+  EXPECT_TRUE(fails([] { Dims().erase(-1); }, Fault::kInvalidModel, "has no axis -1"));
+  EXPECT_TRUE(fails([] { Dims{7}.insert(2, 1); }, Fault::kInvalidModel, "cannot be given an axis 2"));
+  EXPECT_TRUE(fails([] { Dims{7, 8}.permuted({0, 2}); }, Fault::kInvalidModel, "has no axis 2"));
+}
+
 TEST(DType, HasNumPysNamesAndSizes) {
   std::string all;
   for (int i = 0; i <= static_cast<int>(DType::kF64); ++i) {

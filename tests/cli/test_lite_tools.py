@@ -177,7 +177,7 @@ def test_a_bad_file_of_expected_outputs(judge, expected, cause):
 @pytest.mark.parametrize(
     ("flags", "advice"),
     [
-        ({"device": "GPU"}, "--device=CPU"),
+        ({"device": "Ascend"}, "CPU or GPU"),
         ({"perfProfiling": "true"}, "--timeProfiling"),
         ({"inputShapes": ""}, "--inputShapes"),
         ({"inDataFile": "a.bin"}, "1 file for 2 inputs"),

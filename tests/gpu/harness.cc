@@ -6,10 +6,6 @@
 #include "runtime/reference_run.h"
 #include "support/graph_text.h"
 
-// Drivers keep what their compilers allocate.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,clang-diagnostic-reserved-identifier)
-extern "C" const char* __lsan_default_suppressions() { return "leak:libpocl\nleak:libLLVM\nleak:libclang\n"; }
-
 namespace sporeling::gpu {
 
 Description description_as(Style style) {
@@ -53,8 +49,10 @@ std::string check_on(Device& device, const Graph& graph, std::span<const Tensor>
   std::string steps;
   for (const StepTime& step : session.profile(buffers.inputs, buffers.outputs)) steps += step.kernel + "\n";
   for (size_t i = 0; i < graph.outputs.size(); ++i) {
-    EXPECT_TRUE(is_close(buffers.results[i], expected[graph.outputs[i].value], options.stores_halves ? kOfHalves : kTolerance))
-        << "in output " << i << " of\n" << steps;
+    EXPECT_TRUE(
+        is_close(buffers.results[i], expected[graph.outputs[i].value], options.stores_halves ? kOfHalves : kTolerance))
+        << "in output " << i << " of\n"
+        << steps;
   }
   EXPECT_TRUE(buffers.is_blank_outside());
   return steps;

@@ -46,7 +46,8 @@ INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values(Style::kAsOnACpu, Style::kAs
 /// With its channels last, as a layer before would leave it.
 Symbol image(Sketch& sketch, int64_t channels, int64_t least, int64_t most) {
   Random& random = sketch.random;
-  const Symbol x = sketch.input({random.between(1, 2), random.between(least, most), random.between(least, most), channels});
+  const Symbol x =
+      sketch.input({random.between(1, 2), random.between(least, most), random.between(least, most), channels});
   return transposed(x, {0, 3, 1, 2});
 }
 
@@ -54,7 +55,8 @@ Symbol image(Sketch& sketch, int64_t channels, int64_t least, int64_t most) {
 Window any_window(Random& random) {
   Window window;
   for (int axis = 0; axis < 2; ++axis) {
-    window.axes.push_back({random.between(2, 3), random.between(1, 3), random.between(1, 3), random.between(0, 3), random.between(0, 3)});
+    window.axes.push_back(
+        {random.between(2, 3), random.between(1, 3), random.between(1, 3), random.between(0, 3), random.between(0, 3)});
   }
   return window;
 }
@@ -89,7 +91,8 @@ TEST_P(Kernels, Convolution) {
     const int64_t depth = random.between(3, 4);
     const Window window = any_window(random);
     const Shape shape = {groups * random.pick({3, 5, 18, 23}), depth, window.axes[0].size, window.axes[1].size};
-    return as_it_lies(sketch.add(Conv{window, groups}, {image(sketch, groups * depth, 7, 9), sketch.weights(shape, 0.3F)}));
+    return as_it_lies(
+        sketch.add(Conv{window, groups}, {image(sketch, groups * depth, 7, 9), sketch.weights(shape, 0.3F)}));
   });
 }
 
@@ -128,7 +131,8 @@ TEST_P(Kernels, Overlap) {
     const Window window = any_window(random);
     const Symbol x = sketch.input({2, window.axes[0].size * window.axes[1].size, random.between(2, 7), 3, 4});
     const Symbol extents = sketch.integers({random.between(2, 12), random.between(2, 12)});
-    return as_it_lies(sketch.add(Overlap{window}, {x, extents, sketch.integers({random.between(0, 2), random.between(0, 2)})}));
+    return as_it_lies(
+        sketch.add(Overlap{window}, {x, extents, sketch.integers({random.between(0, 2), random.between(0, 2)})}));
   });
 }
 
@@ -141,7 +145,8 @@ TEST_P(Kernels, Resize) {
 }
 
 TEST_P(Kernels, Reductions) {
-  for (const ReduceKind kind : {ReduceKind::kSum, ReduceKind::kMean, ReduceKind::kProduct, ReduceKind::kMin, ReduceKind::kMax}) {
+  for (const ReduceKind kind :
+       {ReduceKind::kSum, ReduceKind::kMean, ReduceKind::kProduct, ReduceKind::kMin, ReduceKind::kMax}) {
     check(3, "reduce", [&](Sketch& sketch, Random& random) {
       const Symbol x = sketch.input({3, random.between(9, 70), random.between(33, 39)});
       return std::vector{apply(Reduce{kind, {1}}, x), apply(Reduce{kind, {1, 2}}, x)};
@@ -160,7 +165,9 @@ TEST_P(Kernels, SoftmaxAndNormalisation) {
 TEST_P(Kernels, Attention) {
   check(6, "attention", [](Sketch& sketch, Random& random) {
     const int64_t keys = random.between(17, 23);
-    const auto heads = [&](int64_t tokens, const Dims& order) { return transposed(sketch.input({2, tokens, 3, 4}), order); };
+    const auto heads = [&](int64_t tokens, const Dims& order) {
+      return transposed(sketch.input({2, tokens, 3, 4}), order);
+    };
     std::vector<Symbol> operands = {heads(random.between(4, 9), {0, 2, 1, 3}), heads(keys, {0, 2, 3, 1}),
                                     heads(keys, {0, 2, 1, 3}), sketch.number(0.5)};
     if (random.one_in(2)) operands.push_back(sketch.input({2, 1, 1, keys}));
@@ -201,19 +208,22 @@ TEST_P(Kernels, MasksAndBytes) {
     const Symbol zero = sketch.number(3, 0, DType::kI8);
     const Symbol bytes = sketch.add(Quantize{}, {x, scale, zero});
     const Symbol table = sketch.constant(random_tensor({DType::kI8, {256}}, random));
-    const Symbol mask = binary(BinaryKind::kXor, unary(kNot, binary(BinaryKind::kLess, ids * 3 - 2, 1)), binary(BinaryKind::kLessOrEqual, x, 0));
+    const Symbol mask = binary(BinaryKind::kXor, unary(kNot, binary(BinaryKind::kLess, ids * 3 - 2, 1)),
+                               binary(BinaryKind::kLessOrEqual, x, 0));
     return std::vector{sketch.add(Dequantize{}, {bytes, scale, zero}), sketch.add(LookUp{}, {bytes, table}),
                        where(mask, x, apply(Cast{DType::kF32}, ids)), apply(Cast{DType::kU8}, x * 400)};
   });
 }
 
 TEST_P(Kernels, EachFunctionAtItsEdges) {
-  const std::vector<float> values = {0, 0.5F, -0.5F, 1.5F, -2.5F, 0.999F, -1, 3.25F, -6, 0.01F, kInfinity, -kInfinity, std::nanf("")};
+  const std::vector<float> values = {0,     0.5F, -0.5F, 1.5F,      -2.5F,      0.999F,       -1,
+                                     3.25F, -6,   0.01F, kInfinity, -kInfinity, std::nanf("")};
   Sketch sketch;
   const Symbol x = sketch.input({std::ssize(values)});
   const Symbol turned = sliced(x, 0, -1, -99, -1);
   std::vector<Symbol> results = {binary(BinaryKind::kMin, x, turned), binary(BinaryKind::kMax, x, turned),
-                                 binary(BinaryKind::kPow, x, turned), apply(Reduce{ReduceKind::kMax, {0}}, x), apply(Cast{DType::kI32}, x)};
+                                 binary(BinaryKind::kPow, x, turned), apply(Reduce{ReduceKind::kMax, {0}}, x),
+                                 apply(Cast{DType::kI32}, x)};
   for (int kind = 0; kind <= static_cast<int>(kAtanh); ++kind) {
     if (static_cast<UnaryKind>(kind) != kNot) results.push_back(unary(static_cast<UnaryKind>(kind), x, 0.25F, 0.5F));
   }
@@ -221,11 +231,13 @@ TEST_P(Kernels, EachFunctionAtItsEdges) {
 }
 
 TEST_P(Kernels, StoreHalves) {
-  check(2, "winograd", [](Sketch& sketch, Random& random) {
-    const Symbol y = relu(conv(conv(image(sketch, 3, 9, 10), 17, 1), 17, 3));
-    const Symbol z = conv(conv(y, 17, 3, 2, 17), random.between(5, 7), 3);
-    return std::vector{softmax(dense(reshaped(mean(z, {2, 3}), {z.shape[0], z.shape[1]}), 9)), z};
-  }, {.stores_halves = true});
+  check(2, "winograd",
+        [](Sketch& sketch, Random& random) {
+          const Symbol y = relu(conv(conv(image(sketch, 3, 9, 10), 17, 1), 17, 3));
+          const Symbol z = conv(conv(y, 17, 3, 2, 17), random.between(5, 7), 3);
+          return std::vector{softmax(dense(reshaped(mean(z, {2, 3}), {z.shape[0], z.shape[1]}), 9)), z};
+        },
+        {.stores_halves = true});
 }
 
 TEST_P(Kernels, AMaskOfTheLowestFloatSurvivesAsHalves) {

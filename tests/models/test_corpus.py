@@ -25,13 +25,11 @@ def evaluated(request, case, model):
     return lite.run(model, inputs)
 
 
-@pytest.mark.parametrize("instruction_set", instruction_sets())
-@pytest.mark.parametrize("name", cases())
-def test_case(request, run_model, corpus_dir, name, instruction_set):
+def check_case(request, run_model, corpus_dir, name, *flags, env=None):
     case = require(corpus_dir / name)
     tolerance = json.loads((case / "case.json").read_text()).get("tolerance", {"relative_l2": TOLERANCE})
     (model,) = case.glob("model.*")
-    got = run_model(model, arrays(case, "input"), env={"SPORELING_MAX_ISA": instruction_set})
+    got = run_model(model, arrays(case, "input"), *flags, env=env)
     expected = arrays(case, "expected") or evaluated(request, case, model)
     if "relative_l2" in tolerance:
         assert_close(got, expected, tolerance["relative_l2"])
@@ -40,6 +38,17 @@ def test_case(request, run_model, corpus_dir, name, instruction_set):
     for ours, theirs in zip(got, expected, strict=True):
         limits = {"rtol": tolerance.get("relative", 0), "atol": tolerance["max_abs"]}
         np.testing.assert_allclose(ours.astype(np.float64), theirs.astype(np.float64), **limits)
+
+
+@pytest.mark.parametrize("instruction_set", instruction_sets())
+@pytest.mark.parametrize("name", cases())
+def test_case(request, run_model, corpus_dir, name, instruction_set):
+    check_case(request, run_model, corpus_dir, name, env={"SPORELING_MAX_ISA": instruction_set})
+
+
+@pytest.mark.parametrize("name", cases())
+def test_case_on_the_gpu(request, run_model, corpus_dir, name):
+    check_case(request, run_model, corpus_dir, name, "--device", "gpu")
 
 
 def onnx_reference_outputs(model, inputs):

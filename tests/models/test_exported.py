@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from support.commands import json_of
 from support.compare import assert_close, assert_same_bits, onnx_runtime_outputs
 from support.machine import instruction_sets
 from support.outside import require
@@ -54,6 +55,17 @@ def test_the_same_bits_at_any_thread_count(run_model, model):
     assert_close(alone, expected_of(model))
     for threads in (2, 3, 7):
         assert_same_bits(run_model(model, inputs_of(model), "--threads", threads), alone)
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name.startswith("suite/")])
+def test_the_gpu_runs_every_step_of_the_suite(sporeling, run_model, models_dir, name):
+    model = require(models_dir / f"{name}.onnx")
+    on_gpu = run_model(model, inputs_of(model), "--device", "gpu")
+    assert_close(on_gpu, expected_of(model))
+    assert_close(on_gpu, run_model(model, inputs_of(model)))
+    steps = json_of(sporeling("bench", model, "--device", "gpu", "--runs", 1, "--profile", "--json"))["steps"]
+    assert {step["device"] for step in steps} == {"gpu"}
+    assert [step["kernel"] for step in steps].count("gpu wait") == 1
 
 
 def test_every_exported_model_is_listed(models_dir):

@@ -276,3 +276,15 @@ def test_a_name_in_a_traceback_cannot_steer_the_terminal():
     made.graph.node[0].name = "\x1b[2J\x9b\r"
     with pytest.raises(sporeling.Error, match=r"'\\x1b\[2J\\x9b\\x0d'"):
         sporeling.load(made.SerializeToString())
+
+
+def test_the_gpu():
+    x, w = floats(3, 16), floats(16, 16)
+    content = model([node("MatMul", "x w", "y")], {"x": x}, "y", {"w": w}).SerializeToString()
+    assert_close([sporeling.load(content, device="gpu")(x)], [x @ w])
+    halves = pickle.loads(pickle.dumps(sporeling.load(content, device="gpu", precision="fp16")))(x)
+    assert_close([halves], [x @ w], 2e-3)
+    np.testing.assert_array_equal(halves, halves.astype(np.float16))
+    for settings in ({"device": "npu"}, {"precision": "fp16"}, {"device": "gpu", "precision": "bf16"}):
+        with pytest.raises(ValueError, match="device"):
+            sporeling.load(content, **settings)

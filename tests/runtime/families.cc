@@ -78,7 +78,7 @@ const std::vector<Move> kSequenceMoves = {multiply,   multiply, multiply, attend
                                           broadcast,  select,   slice,    concatenate, gather,    pad,       resize};
 
 const std::vector<Move> kExactMoves = {transpose, slice,  concatenate,      concatenate,     pad, select, reshape,
-                                   broadcast, gather, exact_arithmetic, exact_arithmetic};
+                                       broadcast, gather, exact_arithmetic, exact_arithmetic};
 
 TensorType small_image(Random& random) {
   Shape shape = {random.pick({1, 1, 1, 2, 3}), random.pick({1, 2, 3, 4, 12, 16, 17, 24, 40}), random.between(1, 13)};

@@ -29,7 +29,7 @@ class Takeable : public std::enable_shared_from_this<Self> {
 
   /// Ends the caller's ownership, if it has not ended. That destroys an object that nothing has taken.
   void release() {
-    Shares share;  // Dropped after the lock.
+    Shares share;                          // Dropped after the lock.
     const auto lock = lock_bookkeeping();  // Several threads may build with one context.
     share.swap(callers_share_);
   }

@@ -131,7 +131,8 @@ Table cifar(const std::string& folder, const std::string& usage, const Names& tr
     expect(file->size() % step == 0, file->path(), " is cut off, or is not of this data set");
     const auto count = static_cast<int64_t>(file->size() / step);
     Part& part = parts.emplace_back(Part{Fields{file, label_count, step - label_count, step, count}});
-    for (size_t label = 0; label < label_count; ++label) part.labels.push_back(Fields{file, label, 1, step, count}.labels());
+    for (size_t label = 0; label < label_count; ++label)
+      part.labels.push_back(Fields{file, label, 1, step, count}.labels());
   }
   Table table = table_of(columns, std::move(parts), [](const char* bytes) {
     return swap_axes(Tensor::copy_of({DType::kU8, {3, 32, 32}}, bytes), 3, 1024, {32, 32, 3});

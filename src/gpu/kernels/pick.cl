@@ -1,5 +1,5 @@
-// The rows of x are [outer, extent], and those of the result [outer, picks]. Each is the row that an index names, or with
-// BLENDS the weighted sum of `taps` of them.
+// The rows of x are [outer, extent], and those of the result [outer, picks]. Each is the row that an index names, or
+// with BLENDS the weighted sum of `taps` of them.
 
 kernel void run(ARGUMENTS) {
   BIND_POINTERS;

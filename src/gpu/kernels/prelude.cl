@@ -33,28 +33,28 @@ static inline floats fit_half(floats value) {
 }
 
 // The lanes past `count` repeat the last that is inside.
-#define DEFINE_FLOAT_ACCESS(type)                                                        \
-  static inline floats load_##type(global const type* at, int step, int count) {         \
-    if (step == 0) return (floats)one_##type(at);                                        \
-    if (step == 1 && count >= WIDTH) return whole_##type(at);                            \
-    float lanes[WIDTH];                                                                  \
+#define DEFINE_FLOAT_ACCESS(type)                                                         \
+  static inline floats load_##type(global const type* at, int step, int count) {          \
+    if (step == 0) return (floats)one_##type(at);                                         \
+    if (step == 1 && count >= WIDTH) return whole_##type(at);                             \
+    float lanes[WIDTH];                                                                   \
     for (int i = 0; i < WIDTH; ++i) lanes[i] = one_##type(at + min(i, count - 1) * step); \
-    return whole_float(lanes);                                                           \
-  }                                                                                      \
-  static inline void store_##type(global type* at, int step, int count, floats value) {  \
-    if (step == 1 && count >= WIDTH) {                                                   \
-      put_whole_##type(fit_##type(value), at);                                           \
-      return;                                                                            \
-    }                                                                                    \
-    float lanes[WIDTH];                                                                  \
-    put_whole_float(fit_##type(value), lanes);                                           \
-    for (int i = 0; i < min(count, WIDTH); ++i) put_one_##type(lanes[i], at + i * step); \
+    return whole_float(lanes);                                                            \
+  }                                                                                       \
+  static inline void store_##type(global type* at, int step, int count, floats value) {   \
+    if (step == 1 && count >= WIDTH) {                                                    \
+      put_whole_##type(fit_##type(value), at);                                            \
+      return;                                                                             \
+    }                                                                                     \
+    float lanes[WIDTH];                                                                   \
+    put_whole_float(fit_##type(value), lanes);                                            \
+    for (int i = 0; i < min(count, WIDTH); ++i) put_one_##type(lanes[i], at + i * step);  \
   }
 DEFINE_FLOAT_ACCESS(float)
 DEFINE_FLOAT_ACCESS(half)
 
 // Integers come one at a time.
-#define DEFINE_INTEGER_ACCESS(type)                                                        \
+#define DEFINE_INTEGER_ACCESS(type)                                                          \
   static inline type load_##type(global const type* at, int step, int count) { return *at; } \
   static inline void store_##type(global type* at, int step, int count, type value) { *at = value; }
 DEFINE_INTEGER_ACCESS(char)
@@ -83,12 +83,12 @@ static inline floats bounded(floats x, floats low, floats high) {
 }
 
 // In PoCL 3.1, one large lane spoils the sines and cosines of the small ones beside it.
-#define DEFINE_BY_LANES(name, function)                                           \
-  static inline floats name(floats x) {                      \
-    float lanes[WIDTH];                                                     \
-    put_whole_float(x, lanes);                                              \
-    ROLLED for (int i = 0; i < WIDTH; ++i) lanes[i] = function(lanes[i]);   \
-    return whole_float(lanes);                                              \
+#define DEFINE_BY_LANES(name, function)                                   \
+  static inline floats name(floats x) {                                   \
+    float lanes[WIDTH];                                                   \
+    put_whole_float(x, lanes);                                            \
+    ROLLED for (int i = 0; i < WIDTH; ++i) lanes[i] = function(lanes[i]); \
+    return whole_float(lanes);                                            \
   }
 DEFINE_BY_LANES(sine, sin)
 DEFINE_BY_LANES(cosine, cos)
@@ -99,7 +99,8 @@ static inline floats sigmoid(floats x) { return 1.0f / (1.0f + exp(-x)); }
 // several times as quick as erfc.
 static inline floats gelu(floats x) {
   const floats t = 1.0f / (1.0f + 0.3275911f * M_SQRT1_2_F * fabs(x));
-  const floats series = 0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f)));
+  const floats series =
+      0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f)));
   const floats tail = 0.5f * t * series * exp(-0.5f * x * x);
   return x * (x < 0.0f ? tail : 1.0f - tail);
 }

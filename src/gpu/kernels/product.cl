@@ -1,7 +1,7 @@
 // For each part, a [rows, depth] times b [depth, columns]. An item keeps a tile of ROWS by VECTORS sums in registers.
 //
-// b lies in panels of `panel` columns. With WINDOW, a row is a pixel of the result, and there is a `depth` for each tap.
-// A part then is a group of channels, and otherwise a range of rows.
+// b lies in panels of `panel` columns. With WINDOW, a row is a pixel of the result, and there is a `depth` for each
+// tap. A part then is a group of channels, and otherwise a range of rows.
 
 #if HALF_ARITHMETIC
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable

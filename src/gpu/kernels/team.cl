@@ -32,17 +32,18 @@ static inline floats across_team(local floats* shares, int kind, floats value) {
 }
 #endif
 
-// Sets `total` to the combination of `term` for each `i` below `end` in steps of `step`. Blocks keep long sums accurate.
-#define COLLECT(total, kind, i, end, step, term)                                                        \
-  floats total = IDENTITY(kind);                                                                        \
-  for (int start = MEMBER * (step); start < (end); start += 64 * MEMBERS * (step)) {                     \
-    floats block = IDENTITY(kind);                                                                      \
-    for (int i = start; i < min(start + 64 * MEMBERS * (step), (end)); i += MEMBERS * (step)) {          \
-      const floats next = term;                                                                         \
-      block = COMBINE(kind, block, next);                                                               \
-    }                                                                                                   \
-    total = COMBINE(kind, total, block);                                                                \
-  }                                                                                                     \
+// Sets `total` to the combination of `term` for each `i` below `end` in steps of `step`. Blocks keep long sums
+// accurate.
+#define COLLECT(total, kind, i, end, step, term)                                                \
+  floats total = IDENTITY(kind);                                                                \
+  for (int start = MEMBER * (step); start < (end); start += 64 * MEMBERS * (step)) {            \
+    floats block = IDENTITY(kind);                                                              \
+    for (int i = start; i < min(start + 64 * MEMBERS * (step), (end)); i += MEMBERS * (step)) { \
+      const floats next = term;                                                                 \
+      block = COMBINE(kind, block, next);                                                       \
+    }                                                                                           \
+    total = COMBINE(kind, total, block);                                                        \
+  }                                                                                             \
   total = ACROSS_TEAM(kind, total)
 
 static inline floats first_lanes(floats value, int count, float others) {
@@ -63,8 +64,8 @@ static inline floats across_lanes(int kind, floats value) {
 }
 
 // The same over the `columns` of a row, for a term of `column`. Each lane gets the whole.
-#define COLLECT_ROW(total, kind, term)                                                                  \
-  COLLECT(total, kind, column, columns, WIDTH, first_lanes(term, columns - column, IDENTITY(kind)));    \
+#define COLLECT_ROW(total, kind, term)                                                               \
+  COLLECT(total, kind, column, columns, WIDTH, first_lanes(term, columns - column, IDENTITY(kind))); \
   total = across_lanes(kind, total)
 
 #define EACH_COLUMN for (int column = MEMBER * WIDTH; column < columns; column += MEMBERS * WIDTH)

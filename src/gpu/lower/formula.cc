@@ -42,7 +42,8 @@ const Rule kElementwise = {is_spelled, lower_elementwise};
 
 Formula::Formula(DeviceLowering& lowering, ValueId value, bool is_epilogue)
     : lowering_(lowering), is_epilogue_(is_epilogue), members_{value} {
-  // It grows through values with several users, as in x * tanh(softplus(x)), and is then cut back to where it was whole.
+  // It grows through values with several users, as in x * tanh(softplus(x)), and is then cut back to where it was
+  // whole.
   size_t whole = 1;
   while (members_.size() < kMostMembers) {
     ValueId next = INT32_MAX;
@@ -53,7 +54,8 @@ Formula::Formula(DeviceLowering& lowering, ValueId value, bool is_epilogue)
     }
     if (next == INT32_MAX || !can_take(next)) break;
     members_.push_back(next);
-    if (std::ranges::count_if(outside_operands(), [&](ValueId each) { return !is_number(each); }) > kMostOperands) break;
+    if (std::ranges::count_if(outside_operands(), [&](ValueId each) { return !is_number(each); }) > kMostOperands)
+      break;
     if (is_closed()) whole = members_.size();
   }
   members_.resize(whole);

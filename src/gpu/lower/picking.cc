@@ -32,7 +32,8 @@ void lower_gather(DeviceLowering& lowering, ValueId value) {
   View indices = lowering.view(node.operands[gather != nullptr ? 1 : 0]);
   const int axis = gather != nullptr ? gather->axis : 0;
   const int inner = x.rank() - axis - 1;
-  Call call = pick_call(lowering, lowering.table(x, Axes::split(Dims::iota(x.rank()), inner)), element_count(indices.shape));
+  Call call =
+      pick_call(lowering, lowering.table(x, Axes::split(Dims::iota(x.rank()), inner)), element_count(indices.shape));
   if (gather != nullptr) {
     const OriginId origin = node.origin;
     const std::string name = origin != kNoOrigin ? concat((*lowering.graph().origins)[origin], ": ") : "";
@@ -76,7 +77,8 @@ void lower_resize(DeviceLowering& lowering, ValueId value) {
     call.pointer("weights", hold_list<float>(lowering, DType::kF32, pass.taps.weights));
     const std::string name = concat("resample ", pass.type.shape);
     if (&pass == &passes.back()) return Formula::after(lowering, value).launch(call, axes, name);
-    require_support(element_count(pass.type.shape) <= kMostElements, "a tensor is too large for the GPU's 32-bit indices");
+    require_support(element_count(pass.type.shape) <= kMostElements,
+                    "a tensor is too large for the GPU's 32-bit indices");
     view = lowering.allocate({DType::kF32, pass.type.shape}, axes.layout().order);
     lowering.launch(call.store_to(lowering.table(view, axes)), name);
   }

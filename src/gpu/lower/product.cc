@@ -35,7 +35,8 @@ Tile tile_for(const Description& device, int64_t width, int64_t parts, int64_t r
 
 int64_t width_of_product(const DeviceLowering& lowering, int64_t columns) {
   // Packed weights are padded, so a part of a vector costs no more than a whole one.
-  return columns > 16 ? lowering.width_for(round_up(columns, 16)) : lowering.width_for(std::max<int64_t>(columns / 2, 4));
+  return columns > 16 ? lowering.width_for(round_up(columns, 16))
+                      : lowering.width_for(std::max<int64_t>(columns / 2, 4));
 }
 
 void lower_matmul(DeviceLowering& lowering, ValueId value) {
@@ -69,8 +70,9 @@ void lower_matmul(DeviceLowering& lowering, ValueId value) {
 
 }  // namespace
 
-const Rule kMatMul = {[](const Graph&, const Node& node) { return node.op.as<MatMul>() != nullptr && gives_floats(node); },
-                      lower_matmul, true};
+const Rule kMatMul = {
+    [](const Graph&, const Node& node) { return node.op.as<MatMul>() != nullptr && gives_floats(node); }, lower_matmul,
+    true};
 
 Product::Product(DeviceLowering& lowering, int64_t parts, int64_t rows, int64_t depth, int64_t columns, int64_t taps)
     : lowering_(lowering),
@@ -135,7 +137,8 @@ Call& Product::choose_loads(int64_t step) {
 }
 
 std::string Product::name() const {
-  return concat("product ", size_[0] > 1 ? concat(size_[0], " of ") : "", rows_, "x", size_[1] * size_[2], "x", size_[3]);
+  return concat("product ", size_[0] > 1 ? concat(size_[0], " of ") : "", rows_, "x", size_[1] * size_[2], "x",
+                size_[3]);
 }
 
 double Product::flops() const { return 2 * static_cast<double>(rows_) * volume_of(size_); }

@@ -126,7 +126,8 @@ void lower_attention(DeviceLowering& lowering, ValueId value) {
   Call call = row_call(lowering, source::softmax, scores);
   call.define("LOGARITHM", 0).define("NAN_AS_ZERO", node.op.as<Attention>()->nan_as_zero ? 1 : 0);
   call.define("SCALED", 1).table("scale", lowering.view(node.operands[3]).broadcast_to(shape));
-  if (node.operands.size() == 5) call.define("MASKED", 1).table("mask", lowering.view(node.operands[4]).broadcast_to(shape));
+  if (node.operands.size() == 5)
+    call.define("MASKED", 1).table("mask", lowering.view(node.operands[4]).broadcast_to(shape));
   lowering.launch(call.store_to(shares), concat("attention softmax ", shape));
 
   Product second(lowering, parts, rows, shape.back(), node.type.shape.back());
@@ -139,7 +140,8 @@ bool is_attention(const Graph& graph, const Node& node) {
   if (node.op.as<Attention>() == nullptr || !gives_floats(node)) return false;
   const Shape scores = scores_of(graph, node);
   // A mask could also add rows or columns.
-  const bool has_own_size = node.operands.size() < 5 || broadcast_shapes(scores, graph[node.operands[4]].type.shape) == scores;
+  const bool has_own_size =
+      node.operands.size() < 5 || broadcast_shapes(scores, graph[node.operands[4]].type.shape) == scores;
   return has_own_size && volume_of(scores) <= kMostElements;
 }
 

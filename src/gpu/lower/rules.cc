@@ -41,7 +41,8 @@ const Rule* rule_for(const Graph& graph, const Node& node) {
   const auto suits = [&](ValueId operand) {
     const TensorType& type = graph[operand].type;
     // The list of extents for a scalar is empty too.
-    const bool may_be_empty = node.op.as<Concat>() != nullptr || (operand != node.operands[0] && only_relabels(node.op));
+    const bool may_be_empty =
+        node.op.as<Concat>() != nullptr || (operand != node.operands[0] && only_relabels(node.op));
     return fits_kernels(type) && (may_be_empty || !type.shape.contains(0));
   };
   if (!fits_kernels(node.type) || node.type.shape.contains(0) || !std::ranges::all_of(node.operands, suits))

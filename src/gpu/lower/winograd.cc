@@ -43,9 +43,10 @@ bool lower_winograd(DeviceLowering& lowering, ValueId value, const Sliding& slid
   const int64_t tiles = node.type.shape[0] * down * across;
   const auto is_plain = [](const WindowAxis& axis) { return axis.size == 3 && axis.stride == 1 && axis.dilation == 1; };
   // The transforms magnify rounding, so the planes and the weights are never halves.
-  const double largest = static_cast<double>(kPlanes * std::max(depth, columns)) * std::max(tiles, std::min(depth, columns));
-  if (!std::ranges::all_of(sliding.axes, is_plain) || std::min(depth, columns) < kLeastChannels || tiles < kLeastTiles ||
-      largest > std::min(kMostElements, lowering.device().largest_buffer / 16))
+  const double largest =
+      static_cast<double>(kPlanes * std::max(depth, columns)) * std::max(tiles, std::min(depth, columns));
+  if (!std::ranges::all_of(sliding.axes, is_plain) || std::min(depth, columns) < kLeastChannels ||
+      tiles < kLeastTiles || largest > std::min(kMostElements, lowering.device().largest_buffer / 16))
     return false;
 
   const auto over_tiles = [&](const char* source, int64_t channels) {
