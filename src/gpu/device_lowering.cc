@@ -16,6 +16,11 @@ constexpr int64_t kLeastRounded = 4096;
 /// A CPU takes long to start an item.
 constexpr int64_t kSpanOnCpus = 4096;
 
+/// Nodes with larger values stay on the CPU, but a step may need a larger copy.
+void check_size(const Shape& shape) {
+  require_support(element_count(shape) <= kMostElements, "a tensor of ", shape, " is too large for the GPU's kernels");
+}
+
 }  // namespace
 
 Axes Axes::split(const Dims& order, int count) {
@@ -72,6 +77,11 @@ View DeviceLowering::allocate(const TensorType& type, const Dims& order) {
   return allocate_exact({is_rounded ? DType::kF16 : type.dtype, type.shape}, order);
 }
 
+View DeviceLowering::allocate_exact(const TensorType& type, const Dims& order) {
+  check_size(type.shape);
+  return Lowering::allocate(type, order);
+}
+
 View DeviceLowering::hold(const Tensor& tensor) {
   const std::shared_ptr<const void> elements(std::make_shared<const Tensor>(tensor), tensor.bytes());
   return resident(elements, concat(tensor.dtype(), tensor.count()), tensor.shape(), tensor.count() >= kLeastRounded,
@@ -80,6 +90,7 @@ View DeviceLowering::hold(const Tensor& tensor) {
 
 View DeviceLowering::resident(const std::shared_ptr<const void>& source, const std::string& form, const Shape& shape,
                               bool may_round, const std::function<Tensor()>& make) {
+  check_size(shape);
   const std::shared_ptr<const Resident> found = residents_.find(source, form, may_round, make);
   const Address address = add_buffer({Buffer::Kind::kConstant});
   schedule_->homes.resize(address.buffer + 1);

@@ -13,6 +13,9 @@
 
 namespace sporeling::gpu {
 
+/// Kernels count in 32 bits, with room to round up.
+inline constexpr int64_t kMostElements = int64_t{1} << 30;
+
 /// How a kernel sees a tensor as a table. Between them these hold each axis once.
 struct Axes {
   Dims rows;
@@ -43,7 +46,7 @@ class DeviceLowering final : public Lowering {
 
   View allocate(const TensorType& type, const Dims& order) override;
   /// Never as halves.
-  View allocate_exact(const TensorType& type, const Dims& order) { return Lowering::allocate(type, order); }
+  View allocate_exact(const TensorType& type, const Dims& order);
   View hold(const Tensor& tensor) override;
   /// As `Residents::find`. The view is dense.
   View resident(const std::shared_ptr<const void>& source, const std::string& form, const Shape& shape, bool may_round,

@@ -85,6 +85,14 @@ TEST_P(Kernels, ProductsOfBatchesThatBroadcast) {
   });
 }
 
+TEST_P(Kernels, ProductWithOneMatrixThatIsAnInput) {
+  check(3, "product", [](Sketch& sketch, Random& random) {
+    const int64_t depth = random.between(2, 9);
+    const Symbol a = sketch.input({2, random.between(4, 9), depth});
+    return std::vector{matmul(a, sketch.input({depth, random.between(5, 7)}))};
+  });
+}
+
 TEST_P(Kernels, Convolution) {
   check(14, "conv", [](Sketch& sketch, Random& random) {
     const int64_t groups = random.between(1, 2);

@@ -29,7 +29,8 @@ void lower_convolution(DeviceLowering& lowering, ValueId value) {
     product.pack_right(weights.value, {columns * depth * taps, 1, taps, depth * taps}, true,
                        [&] { return weights.value->tensor(); });
   } else {
-    product.take_right(arranged_weights(lowering, node.operands[1], {conv.groups, columns, depth, taps}));
+    product.take_right(arranged_weights(lowering, node.operands[1], {conv.groups, columns, depth, taps}),
+                       {conv.groups});
   }
   View image = lowering.view(node.operands[0]);
   const Axes axes = pixel_axes(image.rank());

@@ -77,8 +77,6 @@ void lower_resize(DeviceLowering& lowering, ValueId value) {
     call.pointer("weights", hold_list<float>(lowering, DType::kF32, pass.taps.weights));
     const std::string name = concat("resample ", pass.type.shape);
     if (&pass == &passes.back()) return Formula::after(lowering, value).launch(call, axes, name);
-    require_support(element_count(pass.type.shape) <= kMostElements,
-                    "a tensor is too large for the GPU's 32-bit indices");
     view = lowering.allocate({DType::kF32, pass.type.shape}, axes.layout().order);
     lowering.launch(call.store_to(lowering.table(view, axes)), name);
   }

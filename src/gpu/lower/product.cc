@@ -56,13 +56,10 @@ void lower_matmul(DeviceLowering& lowering, ValueId value) {
     product.pack_right(right.value, is_transposed ? Dims{0, 0, 1, depth} : Dims{0, 0, columns, 1}, true,
                        [&] { return right.value->tensor(); });
   } else {
-    View matrices = lowering.view(node.operands[1]);
+    const View matrices = lowering.view(node.operands[1]);
     Dims order = Dims::iota(matrices.rank());
     if (is_transposed) std::swap(order[order.rank() - 2], order.back());
-    matrices = matrices.permuted(order);
-    Shape all = is_shared ? matrices.shape : node.type.shape;
-    all[all.rank() - 2] = depth;
-    product.take_right(matrices.broadcast_to(all));
+    product.take_right(matrices.permuted(order), node.type.shape.slice(0, rank - 2));
   }
   Call& call = product.take_left(lowering.view(node.operands[0]).broadcast_to(left));
   Formula::after(lowering, value).launch(call, Axes::split(Dims::iota(rank), 1), product.name(), product.flops());
@@ -90,13 +87,15 @@ Product::Product(DeviceLowering& lowering, int64_t parts, int64_t rows, int64_t 
   call_.define("ROW_AXIS", is_gpu ? 1 : 0).over(is_gpu ? across : down, is_gpu ? down : across, parts);
 }
 
-void Product::take_right(const View& matrices) {
+void Product::take_right(const View& matrices, Shape batch) {
   const int rank = matrices.rank();
   View table = lowering_.read(matrices, Layout::loose(Dims::iota(rank)));
   call_.define("WHOLE_PANELS", size_.back() % tile_columns_ == 0 ? 1 : 0).define("HALF_ARITHMETIC", 0);
   call_.number("panel", INT32_MAX).number("panel_step", 0).number("depth_step", table.strides[rank - 2]);
   table.shape[rank - 2] = 1;
-  call_.table("b", table);
+  batch.push_back(1);
+  batch.push_back(size_.back());
+  call_.table("b", table.broadcast_to(batch));
 }
 
 void Product::pack_right(const std::shared_ptr<Constant>& source, const Dims& strides, bool may_round,
@@ -105,7 +104,6 @@ void Product::pack_right(const std::shared_ptr<Constant>& source, const Dims& st
   const int64_t panel = lowering_.device().is_gpu ? std::min(kPanelOnGpus, round_up(columns, 8)) : tile_columns_;
   const int64_t panel_step = size_[1] * size_[2] * panel;
   const Shape shape = {size_[0], ceil_div(columns, panel) * panel_step};
-  require_support(element_count(shape) <= INT32_MAX, "weights are too large for the GPU's 32-bit indices");
   const View packed = lowering_.resident(source, concat(size_, strides, panel), shape, may_round, [&] {
     const Tensor given = make();
     Tensor panels = Tensor::zeros({DType::kF32, shape});

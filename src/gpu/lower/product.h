@@ -9,8 +9,8 @@ class Product {
  public:
   Product(DeviceLowering& lowering, int64_t parts, int64_t rows, int64_t depth, int64_t columns, int64_t taps = 1);
 
-  /// The right side is a view [parts..., depth, columns].
-  void take_right(const View& matrices);
+  /// The right side is a view [..., depth, columns], whose leading axes broadcast to `batch`.
+  void take_right(const View& matrices, Shape batch);
   /// The right side is packed from the elements that `make` gives, seen as [parts, taps, depth, columns] by `strides`.
   void pack_right(const std::shared_ptr<Constant>& source, const Dims& strides, bool may_round,
                   const std::function<Tensor()>& make);

@@ -1,14 +1,14 @@
-// Whatever sums along rows: reductions, normalisation, softmax and attention.
+// Whatever sums along rows: reductions, normalisation and softmax.
+
+#include "gpu/lower/rows.h"
 
 #include <algorithm>
 #include <bit>
 
 #include "base/integers.h"
 #include "gpu/lower/formula.h"
-#include "gpu/lower/product.h"
 #include "gpu/lower/rules.h"
 #include "gpu_sources.h"
-#include "ir/ops/products.h"
 #include "ir/ops/reductions.h"
 
 namespace sporeling::gpu {
@@ -24,15 +24,6 @@ Call team_call(const DeviceLowering& lowering, const char* source, int64_t width
   const int64_t team = std::bit_floor(static_cast<uint64_t>(std::min({wanted, room, device.largest_group})));
   Call call(concat(source::team, source), width);
   return call.define("TEAM", team).over(team, vectors, rows, team);
-}
-
-/// For a team on each row of the table `x`.
-Call row_call(const DeviceLowering& lowering, const char* source, const View& x) {
-  const int64_t columns = x.shape.back();
-  const int64_t width = lowering.width_for(columns);
-  return team_call(lowering, source, width, ceil_div(columns, width), 1, element_count(x.shape) / columns)
-      .table("x", x)
-      .number("columns", columns);
 }
 
 /// The axes of `order` that are among `chosen` are the columns.
@@ -93,58 +84,6 @@ void lower_softmax(DeviceLowering& lowering, ValueId value) {
   Formula::after(lowering, value).launch(call, axes, concat("softmax ", x.shape));
 }
 
-/// The result's leading axes, and then those of this operand.
-Shape in_batch(const Graph& graph, const Node& node, size_t operand) {
-  Shape shape = node.type.shape;
-  std::copy_n(graph[node.operands[operand]].type.shape.end() - 2, 2, shape.end() - 2);
-  return shape;
-}
-
-Shape scores_of(const Graph& graph, const Node& node) {
-  Shape shape = in_batch(graph, node, 0);
-  shape.back() = graph[node.operands[1]].type.shape.back();
-  return shape;
-}
-
-/// The scores are stored, and never as halves, which they may outgrow before they are scaled.
-void lower_attention(DeviceLowering& lowering, ValueId value) {
-  const Node& node = lowering[value];
-  const auto matrices = [&](size_t operand) {
-    return lowering.view(node.operands[operand]).broadcast_to(in_batch(lowering.graph(), node, operand));
-  };
-  const Shape shape = scores_of(lowering.graph(), node);
-  const Dims order = Dims::iota(shape.rank());
-  const int64_t rows = shape[shape.rank() - 2];
-  const int64_t parts = element_count(shape) / rows / shape.back();
-
-  const View scores = lowering.allocate_exact({DType::kF32, shape}, order);
-  Product first(lowering, parts, rows, matrices(0).shape.back(), shape.back());
-  first.take_right(matrices(1));
-  lowering.launch(first.take_left(matrices(0)).store_to(scores), "attention " + first.name(), first.flops());
-
-  const View shares = lowering.allocate({DType::kF32, shape}, order);
-  Call call = row_call(lowering, source::softmax, scores);
-  call.define("LOGARITHM", 0).define("NAN_AS_ZERO", node.op.as<Attention>()->nan_as_zero ? 1 : 0);
-  call.define("SCALED", 1).table("scale", lowering.view(node.operands[3]).broadcast_to(shape));
-  if (node.operands.size() == 5)
-    call.define("MASKED", 1).table("mask", lowering.view(node.operands[4]).broadcast_to(shape));
-  lowering.launch(call.store_to(shares), concat("attention softmax ", shape));
-
-  Product second(lowering, parts, rows, shape.back(), node.type.shape.back());
-  second.take_right(matrices(2));
-  Formula::after(lowering, value)
-      .launch(second.take_left(shares), Axes::split(order, 1), "attention " + second.name(), second.flops());
-}
-
-bool is_attention(const Graph& graph, const Node& node) {
-  if (node.op.as<Attention>() == nullptr || !gives_floats(node)) return false;
-  const Shape scores = scores_of(graph, node);
-  // A mask could also add rows or columns.
-  const bool has_own_size =
-      node.operands.size() < 5 || broadcast_shapes(scores, graph[node.operands[4]].type.shape) == scores;
-  return has_own_size && volume_of(scores) <= kMostElements;
-}
-
 template <typename P>
 bool is_of_floats(const Graph& /*graph*/, const Node& node) {
   return node.op.as<P>() != nullptr && gives_floats(node);
@@ -152,9 +91,16 @@ bool is_of_floats(const Graph& /*graph*/, const Node& node) {
 
 }  // namespace
 
+Call row_call(const DeviceLowering& lowering, const char* source, const View& x) {
+  const int64_t columns = x.shape.back();
+  const int64_t width = lowering.width_for(columns);
+  return team_call(lowering, source, width, ceil_div(columns, width), 1, element_count(x.shape) / columns)
+      .table("x", x)
+      .number("columns", columns);
+}
+
 const Rule kReduce = {is_of_floats<Reduce>, lower_reduce};
 const Rule kNormalize = {is_of_floats<Normalize>, lower_normalize};
 const Rule kSoftmax = {is_of_floats<Softmax>, lower_softmax};
-const Rule kAttention = {is_attention, lower_attention, true};
 
 }  // namespace sporeling::gpu

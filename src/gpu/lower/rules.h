@@ -4,9 +4,6 @@
 
 namespace sporeling::gpu {
 
-/// Kernels count in 32 bits, with room to round up.
-inline constexpr int64_t kMostElements = int64_t{1} << 30;
-
 /// How the device runs one family of nodes.
 struct Rule {
   /// The node's types are ones that kernels take, and of its tensors only a concatenation's operand can be empty.
