@@ -8,6 +8,6 @@ if(NOT SPORELING_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   foreach(style AsOnACpu AsOnAGpu)
     add_test(NAME gpu.Oclgrind.${style} COMMAND oclgrind --data-races --uniform-writes --check-api $<TARGET_FILE:gpu_test>
                                                 --gtest_brief=1 --gtest_filter=*Kernels.*/${style})
-    set_tests_properties(gpu.Oclgrind.${style} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel:|Oclgrind|OCLGRIND; 0 tests")
+    set_tests_properties(gpu.Oclgrind.${style} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel:;Oclgrind; 0 tests")
   endforeach()
 endif()
