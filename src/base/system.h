@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <bitset>
 #include <cstddef>
 #include <cstdio>
@@ -35,6 +36,9 @@ bool keep_to(pthread_t thread, const CpuSet& cpus);
 
 /// It is never joined, and gets none of the host's signals.
 bool start_thread(pthread_t& thread, void* (*body)(void*), void* argument);
+/// As `std::atomic`'s `wait` and `notify_one`, but safe for a thread that still sleeps when the process exits.
+void sleep_while(const std::atomic<int>& word, int value);
+void wake(std::atomic<int>& word);
 /// As `pthread_atfork`, where there is a fork.
 void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 

@@ -69,6 +69,10 @@ bool start_thread(pthread_t& thread, void* (*body)(void*), void* argument) {
   return error == 0;
 }
 
+void sleep_while(const std::atomic<int>& word, int value) { word.wait(value); }
+
+void wake(std::atomic<int>& word) { word.notify_one(); }
+
 void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
 
 void* open_library(const std::string& path) {

@@ -18,6 +18,17 @@ std::wstring wide(const std::string& path) { return path_of(path).make_preferred
 
 std::string last_error() { return std::system_category().message(static_cast<int>(GetLastError())); }
 
+/// MinGW's own have destructors, which at exit wait for ever for a lock that a killed thread held.
+struct Bed {
+  SRWLOCK lock = SRWLOCK_INIT;
+  CONDITION_VARIABLE changed = CONDITION_VARIABLE_INIT;
+};
+
+Bed& bed_for(const std::atomic<int>& word) {
+  static Bed beds[61];  // A prime, so that words a cache line apart spread out.
+  return beds[reinterpret_cast<uintptr_t>(&word) % std::size(beds)];
+}
+
 /// Removes from `pattern` what stands for one character, and says whether that is `letter`.
 bool take_letter(std::string_view& pattern, char letter) {
   const bool is_negated = pattern.starts_with("[!") || pattern.starts_with("[^");
@@ -91,6 +102,20 @@ bool start_thread(pthread_t& thread, void* (*body)(void*), void* argument) {
   GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
                      reinterpret_cast<LPCWSTR>(body), &module);
   return pthread_create(&thread, nullptr, body, argument) == 0;
+}
+
+void sleep_while(const std::atomic<int>& word, int value) {
+  Bed& bed = bed_for(word);
+  AcquireSRWLockExclusive(&bed.lock);
+  while (word == value) SleepConditionVariableSRW(&bed.changed, &bed.lock, INFINITE, 0);
+  ReleaseSRWLockExclusive(&bed.lock);
+}
+
+void wake(std::atomic<int>& word) {
+  Bed& bed = bed_for(word);
+  AcquireSRWLockExclusive(&bed.lock);
+  WakeAllConditionVariable(&bed.changed);
+  ReleaseSRWLockExclusive(&bed.lock);
 }
 
 void at_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}

@@ -83,7 +83,8 @@ struct Team::Worker : Share {
   void await_offer() {
     const auto is_offered = [&] { return state.load(std::memory_order_relaxed) == kOffered; };
     int expected = kIdle;
-    if (!spin_until(is_offered, is_crowded) && state.compare_exchange_strong(expected, kAsleep)) state.wait(kAsleep);
+    if (!spin_until(is_offered, is_crowded) && state.compare_exchange_strong(expected, kAsleep))
+      os::sleep_while(state, kAsleep);
   }
 };
 
@@ -175,7 +176,7 @@ void Team::share_out(int64_t tasks, const void* body, Call call) {
   }
   for (int member = 1; member < members; ++member) {
     std::atomic<int>& state = shares_[member]->state;
-    if (state.exchange(kOffered) == kAsleep) state.notify_one();
+    if (state.exchange(kOffered) == kAsleep) os::wake(state);
   }
 
   work(0, callers_share_);

@@ -132,6 +132,11 @@ def test_the_machine_is_seen(command, sporeling, tmp_path):
     assert ours["peak_memory_bytes"] > 0
 
 
+def test_the_dll_destroys_no_condition_variable_at_exit(windows):
+    """That can hang, since Windows first kills the pool's threads, wherever they are."""
+    assert "__waiter_pool" not in run("x86_64-w64-mingw32-nm", "--demangle", windows / "bin/libsporeling.dll")
+
+
 def test_the_dll_exports_the_api_alone(windows):
     table = run("x86_64-w64-mingw32-objdump", "-p", windows / "bin/libsporeling.dll").split(
         "[Ordinal/Name Pointer] Table"
